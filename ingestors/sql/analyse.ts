@@ -1,4 +1,4 @@
-// Loads the parser's WebAssembly. A server reaches it only through parser.ts.
+// Works out the lineage of an SQL script. This loads WebAssembly, so the server calls it only through parser.ts.
 import type { ParserInput, SqlAnswer } from '../../src/model/facts/sql.js';
 import { isTooComplex } from './analysis/analysis.js';
 import { Catalog } from './analysis/catalog.js';

@@ -4,14 +4,14 @@ import { packagePath } from '../../src/base/package-root.js';
 import type { ParserInput, SqlAnswer, SqlParser } from '../../src/model/facts/sql.js';
 import { MOST_SECONDS, MOST_SQL_BYTES, noAnswer } from './limits.js';
 
-/** Recorded with each parse, to tell what gave it. Raise the first number with a new store format, and older parses are redone. */
+/** Stored with each parse. If the first number is raised with a new store format, older parses are redone. */
 const VERSION = 'headwater-sql/4 polyglot/0.12.1';
 const IDLE_MS = 60_000;
 const IDLE_AFTER_CLOSE_MS = 5000;
 const HEAP_MB = 1024;
 const STACK_MB = 64;
 
-/** One thread serves the whole process, a question at a time. It holds some 200 MB, so it ends when idle. */
+/** One thread serves the whole process, one request at a time. It holds some 200 MB, so it ends when idle. */
 let thread: Promise<Worker> | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 let idle: NodeJS.Timeout | undefined;
@@ -22,7 +22,7 @@ async function start(): Promise<Worker> {
     execArgv: [],
     resourceLimits: { maxOldGenerationSizeMb: HEAP_MB, stackSizeMb: STACK_MB },
   });
-  // An error is seen by whoever waits for a message. With nobody waiting, it must not end the process.
+  // A waiting request sees the error itself. Without this listener, an error between requests would end the process.
   worker.on('error', () => undefined);
   await once(worker, 'message');
   return worker;
@@ -44,13 +44,13 @@ function stopAfter(milliseconds: number): void {
 async function ask(question: ParserInput, seconds: number): Promise<SqlAnswer> {
   clearTimeout(idle);
   thread ??= start();
-  // A parser that cannot start says nothing about the SQL, so that is a rejection.
+  // A thread that cannot start says nothing about the SQL, so the promise is rejected and no gap is stored.
   const worker = await thread.catch((error: unknown) => {
     stop();
     throw error;
   });
   const timeout = new AbortController();
-  // While a question is open, this timer keeps the process alive. The thread never does.
+  // This timer also keeps the process alive during a request, which the unreferenced thread does not.
   const timer = setTimeout(() => timeout.abort(), seconds * 1000);
   try {
     const reply = once(worker, 'message', { signal: timeout.signal });
@@ -87,7 +87,7 @@ export function startSqlParser({ seconds = MOST_SECONDS }: { seconds?: number } 
       queue = last = answer.catch(() => undefined);
       return answer;
     },
-    /** Waits for this parser's questions. The thread stays a little, since others may use it. */
+    /** Waits for this parser's requests. The thread lives a little longer, since other parsers share it. */
     async close() {
       await last;
       stopAfter(IDLE_AFTER_CLOSE_MS);

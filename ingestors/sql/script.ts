@@ -30,7 +30,7 @@ export interface ScriptOptions {
   watcher?: Watcher;
   masks?: readonly string[];
   routines?: readonly SqlRoutine[];
-  /** More routines, which have been read already. */
+  /** Routines that were parsed already, such as those of other files. */
   library?: Routines;
 }
 
@@ -48,7 +48,7 @@ export class Script implements Runner {
   /** How many statements are waiting for the rows of one inside them. */
   private queries = 0;
   private doubt: Flow = NOTHING;
-  /** The routines that the script defines and has not run, with the settings of the time. */
+  /** The routines that the script defines, with the defaults in force there. Those never called are run at the end. */
   private readonly waiting = new Map<Statement, { routine: Routine; defaults: Defaults }>();
   private readonly met = new Set<Statement>();
   private readonly ran = new Set<Statement>();
@@ -126,7 +126,7 @@ export class Script implements Runner {
     const cells = [...locals.all(), ...shared.map(([, variable]) => variable)].filter(
       ({ contents, isAppendOnly }) => contents && !isAppendOnly,
     );
-    // It may also have read any of them.
+    // The statement may also have read any of those tables and variables, and copied one into another.
     const all = merge([flow, ...cells.map((cell) => blindTo([flowOf(state.get(cell)?.items ?? [])]))]);
     this.doubt = merge([this.doubt, this.analysis.charge(all)]);
     for (const cell of cells) if (cell.contents) state.set(cell, inDoubt(cell.contents, all));
@@ -159,7 +159,7 @@ export class Script implements Runner {
     const { line, context } = analysis;
     analysis.line = lineOf(statement);
     this.countRepeat(statement);
-    // Loops and calls go over the same statements again, so they count as work.
+    // Loops and calls repeat statements, so each pass counts towards the limit on steps.
     if (!analysis.state.isCertain || this.frames.length > 0) {
       analysis.spend(statement.block ? 4 : 40 + statement.tokens.length);
     }
@@ -177,7 +177,9 @@ export class Script implements Runner {
     else this.met.add(statement);
   }
 
-  /** What cannot be followed is a doubt on all that it could have written, and on its rows. */
+  /**
+   * Follows a statement. If that fails, reports a gap and puts a doubt on all that it could have written or returned.
+   */
   private tried(statement: Statement, given?: Relation, wantsRows: boolean = false): Relation | undefined {
     try {
       return this.dispatcher.follow(statement, given);
@@ -199,12 +201,12 @@ export class Script implements Runner {
     }
   }
 
-  /** The rows of a query go to whoever called its routine, or else they may define the output. */
+  /** Keeps a query's rows as the result of the routine that it is in. At the top level, they may define the output. */
   private keep(statement: Statement, rows: Relation | undefined): void {
     if (!rows) return;
     const { state, context, dialect } = this.analysis;
     const [frame, flow] = [this.frames.at(-1), flowOf(rows.items)];
-    // A function that is called for no row is called for what it does.
+    // `SELECT f()` is run for its effects, so an unknown function there may have written anything.
     const isCall = /^SELECT (?:\* FROM )?(?:\S+ \. )*\S+ \( (?!.* FROM )/.test(statement.outline);
     if (isCall && flow.has(ANY_TABLE) && this.statements.length > 1 && !frame?.routine?.isQuery) {
       this.doubtAll(blindTo([flow]));
@@ -220,7 +222,7 @@ export class Script implements Runner {
     state.set(frame.selects, undefined);
   }
 
-  /** A SELECT defines the only written table, unless another statement has to do with that table. */
+  /** Lets a bare SELECT define the only written table, unless another statement names that table. */
   private takeSelect(): void {
     const { catalog } = this.analysis;
     const written = catalog.written.filter(({ side }) => !side);

@@ -1,4 +1,4 @@
-// The thread behind parser.ts. An error ends it, and the next question starts another.
+// The worker thread of parser.ts. An error ends the thread, and the next request starts another.
 import { parentPort } from 'node:worker_threads';
 import type { ParserInput } from '../../src/model/facts/sql.js';
 import { analyse } from './analyse.js';

@@ -85,10 +85,10 @@ const node = z.object({
   language: text,
   raw_code: text,
   compiled_code: text,
-  /** Their names before dbt 1.3. */
+  /** dbt used these two names before version 1.3. */
   raw_sql: text,
   compiled_sql: text,
-  /** The ephemeral models that were put in front of its SQL. */
+  /** The ephemeral models that dbt put in front of the node's SQL as CTEs. */
   extra_ctes: listOf(z.object({ id: z.string(), sql: text })).catch([]),
   /** The place of an `on-run-start` or `on-run-end` hook among the others. */
   index: z.coerce.number().nullish().catch(undefined),

@@ -26,7 +26,7 @@ export interface Outcome {
   assertion: Assertion;
 }
 
-/** A test such as `relationships` reads two tables, and is about the one that it is written under. */
+/** The table that a test is about. A `relationships` test reads two, and is about the one it is declared under. */
 function subjectOf(project: Project, test: Node): Node | undefined {
   const parents = project.parentsOf(test);
   const model = textAt(test.test_metadata, 'kwargs', 'model') ?? '';

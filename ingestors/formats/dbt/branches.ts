@@ -7,9 +7,9 @@ import { compactSql, withoutFilters, withoutLastSemicolon } from './sql-text.js'
 import type { Renderer, Rendering } from './templates/renderer.js';
 
 export interface Branches {
-  /** The SQL that the compiled one does not show. Undefined stands for SQL that could not be rendered. */
+  /** The SQL of the branches that the compiled SQL does not show. A branch that could not be rendered is undefined. */
   others: (string | undefined)[];
-  /** What any branch refers to. */
+  /** The nodes that `ref` or `source` name in any branch. */
   named: Node[];
 }
 
@@ -21,10 +21,10 @@ const IS_LIST_OR_TABLE = new RegExp(
 );
 const BRANCHING = /\bis_incremental\b|\b(?:should_)?full_refresh\b(?!\s*=[^=])|\b(?:get|load|load_cached)_relation\b/i;
 
-/** dbt puts the ephemeral models after the model's own WITH, or after a new one. */
+/** Strips the leading WITH for comparing SQL, since dbt adds one for ephemeral models if the model has none. */
 const withoutWith = (sql: string): string => compactSql(sql).replace(/^with\b(?: recursive\b)?[ ,]*/i, '');
 
-/** Matches a rendering against compiled SQL. Returns what dbt put in each hole, or undefined if they do not match. */
+/** Matches a rendering against compiled SQL. Returns what dbt put in each placeholder, or undefined on a mismatch. */
 function fit({ text }: Rendering, sql: string): Map<string, string> | undefined {
   const [first = '', ...rest] = withoutWith(text).split(PLACEHOLDER);
   if (!sql.startsWith(first.trimEnd())) return undefined;
@@ -55,7 +55,7 @@ function sqlOf({ text, named }: Rendering, fills: ReadonlyMap<string, string> = 
   return IS_LIST_OR_TABLE.test(withoutFilters(sql).replace(/ ,/g, ',')) ? undefined : withEphemerals(sql, named);
 }
 
-/** A branch that only filters rows adds nothing, unless it reads a table of its own to do so. */
+/** Whether a branch adds lineage. One that only filters rows adds none, unless the filter reads another table. */
 function differs(own: Rendering, other: Rendering): boolean {
   return (
     withoutFilters(own.text) !== withoutFilters(other.text) || other.named.some((node) => !own.named.includes(node))
@@ -74,7 +74,7 @@ export function branchesOf(renderer: Renderer, node: Node, compiled: string): Br
   const shown = [...later, ...first].find(
     (rendering) => /[^\s\d\uE000\uE001]/.test(rendering.text) && fit(rendering, own),
   );
-  // The conditions that the compiled SQL settles went the same way in the other branch.
+  // A condition whose outcome the compiled SQL shows must have had the same outcome in the other branch.
   const agree = (a: Rendering, b: Rendering): boolean =>
     [...a.choices].every(([condition, way]) => (b.choices.get(condition) ?? way) === way);
   if (shown) {

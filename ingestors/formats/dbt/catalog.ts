@@ -11,8 +11,9 @@ const TABLES_PER_SNAPSHOT = 200;
 const SECOND: Micros = 1_000_000;
 
 /**
- * An old catalog must not outrank a later scan, so it keeps its own time. But it carries the manifest's descriptions, and
- * newer ones must win: it moves by a microsecond for each second by which the manifest is newer.
+ * The time of the catalog's snapshot. An old catalog must not outrank a later scan, so it keeps its own time. But the
+ * snapshot also carries the manifest's descriptions, and newer ones must win, so the time moves by a microsecond for
+ * each second by which the manifest is newer.
  */
 export function catalogTime({ manifest, catalog }: Target): Micros | undefined {
   if (!catalog) return undefined;

@@ -34,7 +34,7 @@ export function columnsInOrder({ columns }: CatalogTable): CatalogTable['columns
   return Object.values(columns).sort(by(({ index }) => index));
 }
 
-/** All of a table's columns. Snowflake's catalog spells in capitals what projects describe in small letters. */
+/** The catalog's columns with the project's descriptions. Case is ignored, since Snowflake's catalog is in capitals. */
 export function cataloguedFields(nodes: NonEmpty<Node>, table: CatalogTable): Field[] {
   const texts = described(nodes).filter(({ description }) => description);
   const exact = indexBy(texts.toReversed(), ({ name }) => name);

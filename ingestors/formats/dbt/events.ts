@@ -1,4 +1,4 @@
-// A project as job events. They are not runs: dbt-ol draws its run ids at random, so each run would be stored twice.
+// Turns a project into job events. Run events would be stored twice, since dbt-ol picks its run ids at random.
 import { groupBy, indexBy } from '../../../src/base/collections.js';
 import { formatTime, type Micros } from '../../../src/base/time.js';
 import type { Name } from '../../../src/model/facts/reports.js';
@@ -32,7 +32,7 @@ interface JobEvent {
   sql?: JobFacets['sql'];
   tables?: JobFacets['dbt_tables'];
   listing?: JobFacets['headwater_jobs'];
-  /** Set if nothing was written. */
+  /** Set if the event only defines the job, and no table was written. */
   definition?: JobFacets['headwater_definition'];
   inputs?: object[];
   outputs?: object[];
@@ -66,8 +66,8 @@ export function ephemeralDataset(context: Context, node: Node): Name & { facets:
 }
 
 /**
- * The job of the whole project reads its sources, and declares their tags and owners. Where the catalog lacks a table, it
- * also gives the documented columns: as an input's, a partial list removes nothing and is no drift.
+ * The event of the project's own job, which reads the sources and declares their tags and owners. For a table that the
+ * catalog lacks, it also lists the documented columns. A partial schema on an input removes nothing and is no drift.
  */
 export function projectEvent(context: Context, name: string, jobs: readonly ListedJob[]): FileRecord {
   const { project, namespace } = context;

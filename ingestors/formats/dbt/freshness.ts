@@ -8,7 +8,7 @@ export function freshnessTest({ unique_id }: Node): DefinedTest {
   return { assertion: 'freshness', name: `freshness_${unique_id.split('.').slice(2).join('_')}` };
 }
 
-/** A manifest that does not mention freshness at all says nothing of it. */
+/** Whether a source may have a freshness check. If the manifest does not mention freshness at all, it may. */
 export function mayCheckFreshness(source: Node): boolean {
   const given = [source.freshness, source.config?.freshness].filter((criteria) => criteria !== undefined);
   const counts = given.flatMap((criteria) => ['warn_after', 'error_after'].map((key) => dig(criteria, key, 'count')));

@@ -30,10 +30,7 @@ export interface DbtOptions extends ProfileOptions {
   scannedView?: (view: Name) => Promise<string | undefined>;
   /** Reads the jobs that other manifests listed. Without this, no job is ended. */
   listings?: ReadListing;
-  /**
-   * Takes every model for built, as it will be once a proposed change is deployed. No job is ended, since its rows and
-   * tags would stay.
-   */
+  /** Treats every model as built, as it will be after a proposed change. No job is ended, since its rows would stay. */
   isProposal?: boolean;
 }
 

@@ -1,5 +1,4 @@
-// dbt-ol names a job after the command that ran it or, when it reads structured logs, by its id. So a
-// model has three names.
+// dbt-ol names a job after the dbt command or, with structured logs, by the node's id. So a model has three names.
 import { unique } from '../../../src/base/collections.js';
 import type { Node } from './artifacts.js';
 import { inSchemaOf, type Project } from './project.js';
@@ -8,7 +7,7 @@ const STYLES = ['build', 'run', 'logs'] as const;
 /** `run` stands for `dbt snapshot` and `dbt test` too. */
 export type JobStyle = (typeof STYLES)[number];
 
-// dbt-ol has no job for a seed in these styles.
+// The endings of job names, by resource type. dbt-ol has no job for a seed in these styles, so `.seed` is ours.
 const SUFFIXES: Record<string, { build: string; run: string }> = {
   model: { build: '.build.run', run: '' },
   snapshot: { build: '.build.snapshot', run: '.snapshot' },
@@ -36,7 +35,7 @@ export function failuresJob(test: Node): string {
   return inSchemaOf(test, `${test.package_name}.${test.name}.failures`);
 }
 
-/** What the names of a node's further jobs start with, in every style. */
+/** The prefix of the names of a node's extra jobs, such as those of its hooks. It is the same in every style. */
 export function jobPrefixOf(node: Node): string {
   return inSchemaOf(node, node.unique_id.replace(/^\w+\./, ''));
 }
@@ -61,7 +60,7 @@ export class JobNames {
     this.style = chosen ?? styleOf(project, known);
   }
 
-  /** A test's job is named after the table that it is about. */
+  /** The job names of a node. A test's job is named after `table`, the table that it tests. */
   of(node: Node, table?: Node): string[] {
     const known = unique(STYLES.map((style) => jobName(style, node, table))).filter((name) => this.known.has(name));
     return known.length > 0 ? known : [jobName(this.style ?? 'build', node, table)];

@@ -32,7 +32,7 @@ export interface Query {
 export interface Build extends Query {
   node: Node;
   lacking?: NoSql;
-  /** Each has a job of its own, whose name ends in `suffix`. */
+  /** Further queries for the table, such as other branches. Each gets a job whose name ends in `suffix`. */
   others: (Query & { suffix: string; ephemeral?: Node })[];
 }
 
@@ -122,8 +122,8 @@ class Builder {
   }
 
   /**
-   * An input that the SQL does not read is blind. So a dependency that the SQL does not name is left out if a hook or
-   * another branch accounts for it, or if only a query in a macro or an unknown function could read it, and there is none.
+   * A listed input that the SQL does not read gets a blind edge. So a dependency that the SQL does not name is left out
+   * if a hook or another branch uses it, or if the model has no macro query or unknown function that could read it.
    */
   private queryOf(node: Node, query: string | undefined, elsewhere: readonly Node[]): Query {
     const all = this.project.tablesReadBy(node);

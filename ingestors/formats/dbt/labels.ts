@@ -37,7 +37,7 @@ export function tagsOf(node: Node): Tag[] {
   return uniqueBy(tags, ({ key, value, field }) => JSON.stringify([key, value, field]));
 }
 
-/** The server would skip the whole facet for one such tag. */
+/** The server would skip the whole `tags` facet if one tag were too long. */
 export function isTooLong({ key, value }: Tag): boolean {
   return `${key}:${value}`.length > LIMITS.labelLength;
 }

@@ -1,4 +1,4 @@
-// How dbt writes a table, which says whether the rows of earlier builds are still there.
+// Says how dbt writes a table, which decides whether the rows of earlier builds are still there.
 import { formatTime } from '../../../src/base/time.js';
 import type { Node } from './artifacts.js';
 import type { DatasetFacets } from './facets.js';
@@ -11,7 +11,7 @@ function replacesRows(project: Project, node: Node): boolean {
   return materialized === 'incremental' && (full_refresh ?? project.target.runResults?.args.full_refresh) === true;
 }
 
-/** The event may be dated by a later catalog, so this says when the build was. A test's failure is no failed build. */
+/** The time of the build, since the event may be dated by a later catalog. A failed test is not a failed build. */
 export function buildOf(project: Project, node: Node): DatasetFacets['dbt_build'] {
   const [status, ranAt = 0] = [project.resultOf(node)?.status, project.target.runResults?.metadata.generated_at];
   if (node.resource_type === 'test') return project.hasRun(node) && { status: 'success', builtAt: formatTime(ranAt) };

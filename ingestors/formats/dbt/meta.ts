@@ -1,4 +1,4 @@
-// Settings of any shape, as pairs of a tag's key and value.
+// Turns `meta` and other settings of any shape into pairs of a tag's key and value.
 import { isObject } from '../../../src/base/json.js';
 import { SENSITIVE_TAG } from '../sensitive.js';
 
@@ -23,7 +23,7 @@ function nestedPairs(path: string[], text: string): Pair[] {
   return isSetting ? plain : [[path.join('.'), text], ...plain];
 }
 
-/** A nested key is its dotted path. */
+/** Flattens settings into pairs. A nested key becomes a dotted path. */
 export function pairsIn(settings: unknown, above: string[] = []): Pair[] {
   return [settings]
     .flat()

@@ -1,4 +1,4 @@
-// The little Jinja that profiles use for a host or port: `{{ env_var('NAME', 'default') | as_number }}`.
+// Renders the little Jinja that profiles use, such as `{{ env_var('NAME', 'default') | as_number }}`.
 import { InvalidInput } from '../../../src/base/errors.js';
 
 export type Environment = Record<string, string | undefined>;

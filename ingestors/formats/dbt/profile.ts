@@ -24,7 +24,7 @@ export interface ProfileOptions {
 /** What templates may ask for, as far as it can be found. */
 export interface RunSettings {
   environment: Environment;
-  /** Those of `--vars`, and those of the project's file. Each is absent if it is not known. */
+  /** The variables from `--vars`, and those from dbt_project.yml. Each is absent if it is not known. */
   vars: { given?: unknown; declared?: unknown };
   target: { name?: string; database?: string; schema?: string; searchPath?: string };
 }
@@ -34,7 +34,7 @@ interface YamlFile {
   content: unknown;
 }
 
-// It is all that is needed of a project, whose hooks may be indented more laxly than YAML allows.
+// Only this line of dbt_project.yml is parsed here, since dbt accepts hooks that are indented more laxly than YAML.
 const PROFILE_LINE = /^profile: +[^\s#|>*].*$/m;
 
 /** Reads a file as dbt does: with merge keys, and with the last of two equal keys. */
@@ -149,7 +149,7 @@ async function ifFound<T>(find: () => T | Promise<T>): Promise<T | undefined> {
   }
 }
 
-/** Never fails: what cannot be found is unknown to the templates. */
+/** Finds the run's settings. A missing file is no error: its settings are just unknown to the templates. */
 export async function findSettings(
   { target, name: projectName }: Project,
   options: ProfileOptions,
@@ -160,7 +160,7 @@ export async function findSettings(
   );
   const declared = textAt(file?.content, 'name') === projectName ? (dig(file?.content, 'vars') ?? {}) : undefined;
   const { vars = target.runResults && {} } = target.runResults?.args ?? {};
-  // Before dbt 1.5, they are the text that was typed.
+  // Before dbt 1.5, the run results have `--vars` as the text that was typed.
   const given: unknown = typeof vars === 'string' ? parseDocument(vars).toJS() : vars;
   const connection = await ifFound(() => findConnection(target, options, environment));
   const setting = (...keys: string[]): Promise<string | undefined> =>

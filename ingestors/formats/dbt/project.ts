@@ -32,15 +32,12 @@ export function isTable(node: Node): boolean {
   return (BUILT.has(node.resource_type) && !isEphemeral(node)) || node.resource_type === 'source';
 }
 
-/**
- * Another project's model has no file. Its stub has no tags either, and would erase those that its own project
- * declares.
- */
+/** Another project's model is only a stub with no file and no tags. Sending it would erase its real tags. */
 function isBuilt(node: Node): boolean {
   return isTable(node) && BUILT.has(node.resource_type) && node.original_file_path !== undefined;
 }
 
-/** Adapters that have no databases give two parts. */
+/** Qualifies a name with a node's database and schema. An adapter with no databases gives two parts. */
 export function inSchemaOf({ database, schema }: Node, name: string): string {
   return [database, schema, name].filter(isDefined).join('.');
 }
@@ -55,12 +52,12 @@ function projectName({ project_name, project_id }: Manifest['metadata'], nodes: 
   return project_name ?? packages.find((name) => hash('md5', name) === project_id) ?? packages[0];
 }
 
-/** What a target folder holds, joined up. */
+/** The artifacts of a target folder, indexed and linked to each other. */
 export class Project {
   readonly name: string;
-  /** In the order of their ids, which dbt's own order does not keep from run to run. */
+  /** All nodes, sorted by id, since dbt's own order changes from run to run. */
   readonly nodes: Node[];
-  /** The models, seeds and snapshots that it makes tables of. */
+  /** The models, seeds and snapshots that the project builds as tables or views. */
   readonly built: Node[];
   readonly sources: Node[];
   /** The tests that keep their failing rows in a table or view. */
@@ -108,7 +105,7 @@ export class Project {
     return (!planned || !ran || planned === ran) && DONE.has(this.resultOf(node)?.status ?? '');
   }
 
-  /** What `ref`, `source` or `function` means by its arguments, in the template of a node. */
+  /** Resolves the arguments of `ref`, `source` or `function` in the template of the node `asker`. */
   find(kind: string, args: readonly string[], asker: Node, version: string | undefined): Node | undefined {
     const [name = '', holder] = args.toReversed();
     const fits = (node: Node): boolean =>
@@ -141,7 +138,7 @@ export class Project {
     return [...tables.values()].sort(by(tableName));
   }
 
-  /** Each that is a table, and the tables that the others are made from. */
+  /** Keeps the nodes that are tables, and replaces each other node with the tables that it reads. */
   tablesBehind(nodes: readonly Node[]): Node[] {
     return nodes.flatMap((node) => (isTable(node) ? [node] : this.tablesReadBy(node)));
   }

@@ -30,7 +30,7 @@ export interface Target {
 }
 
 interface ArtifactKind<T> {
-  /** As `dbt_schema_version` spells it. */
+  /** The artifact's name in `dbt_schema_version`. */
   name: string;
   file: string;
   /** The range of versions that can be read. */

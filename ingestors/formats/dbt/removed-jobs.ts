@@ -15,7 +15,7 @@ const keyOf = ({ namespace, name }: Name): string => JSON.stringify([namespace, 
 const schemaOf = ({ outputs: [table] }: ListedJob): string =>
   table ? keyOf({ ...table, name: table.name.replace(/[^.]*$/, '') }) : '';
 
-/** Whether two listings are of one project in one environment, which shows in the same models in the same schemas. */
+/** Whether two listings are of the same project and environment, judging by their models and those models' schemas. */
 function isAlike(own: readonly ListedJob[], others: readonly ListedJob[]): boolean {
   const [ours, theirs] = [own, others].map((jobs) => jobs.filter(({ builds }) => builds)) as [ListedJob[], ListedJob[]];
   const byNode = indexBy(theirs, ({ of }) => of);
@@ -84,7 +84,7 @@ export async function removedJobsOf(
     builds.flatMap(({ node, lacking }) => (lacking === 'unbuilt' || lacking === 'uncompiled' ? node.unique_id : [])),
   );
   const mayStand = ({ of, builds: isOwn, outputs }: ListedJob): boolean => {
-    // A test may have stored its failures because of a flag, and a model may go by a name in another style.
+    // A test may have stored its failures only because of a flag, so its job stays unless its config forbids that.
     if (!tables.has(of)) {
       return project.byId.get(of)?.resource_type === 'test' && project.byId.get(of)?.config?.store_failures !== false;
     }

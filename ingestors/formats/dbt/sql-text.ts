@@ -1,4 +1,4 @@
-// Inspects rendered SQL by its words. The parser cannot be used, since unrendered Jinja leaves holes in the text.
+// Inspects rendered SQL by its words. The parser cannot be used, since unrendered Jinja leaves placeholders.
 import type { Node } from './artifacts.js';
 
 const QUOTED = String.raw`'(?:[^']|'')*'|"[^"]*"|\x60[^\x60]*\x60`;
@@ -15,7 +15,7 @@ export function compactSql(sql: string): string {
     .trim();
 }
 
-/** Without the clauses that only choose rows. */
+/** Removes the clauses that only choose rows, such as WHERE. */
 export function withoutFilters(sql: string): string {
   const kept: string[] = [];
   let [depth, filterDepth]: [number, number | undefined] = [0, undefined];
@@ -33,7 +33,7 @@ export function wordsIn(text: string): Set<string> {
   return new Set(text.toLowerCase().match(/[\p{L}\p{N}_$]+/gu));
 }
 
-/** Whether every word of a name is among `words`. It may say yes wrongly, but never no. */
+/** Whether every word of a name is among `words`. It can give a false positive, but no false negative. */
 export function mentions(words: ReadonlySet<string>, name: string): boolean {
   return [...wordsIn(name)].every((word) => words.has(word));
 }

@@ -23,14 +23,14 @@ export function rendered(renderer: Renderer, node: Node): string | undefined {
 function compiledOf(renderer: Renderer, node: Node): string | undefined {
   const { project } = renderer.shared;
   const compiled = compiledCodeOf(node);
-  // A test such as `not_null` selects whole rows only when they are stored, and this manifest may be of another run.
+  // A test such as `not_null` selects whole rows only when it stores them, and the manifest may be from another run.
   if (node.resource_type === 'test' && !node.config?.store_failures) return rendered(renderer, node) ?? compiled;
-  // A run compiles each batch, and leaves the model itself uncompiled.
+  // For a microbatch model, dbt compiles each batch and leaves the model itself uncompiled.
   if (compiled || !isMicrobatch(node) || !project.resultOf(node)) return compiled;
   return rendered(renderer, node) ?? project.target.executedSql.get(node.unique_id);
 }
 
-/** Fills the columns that dbt adds to a snapshot and makes from the query's. */
+/** Builds an INSERT for the history columns, such as `dbt_scd_id`, that dbt derives from a snapshot's query. */
 export function historyOf(query: string, node: Node, dialect: string): string {
   const { config } = node;
   const names = ['dbt_scd_id', 'dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to'].map(

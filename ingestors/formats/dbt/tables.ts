@@ -12,7 +12,7 @@ const KINDS = new Map([
   ...['table', 'incremental', 'seed', 'snapshot'].map((materialized) => [materialized, 'TABLE'] as const),
 ]);
 
-/** The lists are sent even when they are empty, which is what ends a declaration. */
+/** The tags and owners of a table. Empty lists are sent too, since that ends an earlier declaration. */
 export function declarations(project: Project, nodes: readonly Node[]): DatasetFacets {
   const owners = unique(nodes.flatMap((node) => ownersOf(node, project.target.manifest.groups)));
   return {

@@ -7,7 +7,7 @@ import { freshnessTest, mayCheckFreshness } from './freshness.js';
 import { freshnessJob, testJobs } from './job-names.js';
 import { type Project, tableName } from './project.js';
 
-/** dbt-ol reports a test on any table that it reads, so each of those lists it. */
+/** dbt-ol reports a test on any table that the test reads, so each of those tables lists the test. */
 export function testListsOf(project: Project, job: Name): (table: string) => DatasetFacets {
   const uses = project.ofType('test').flatMap((test) => project.tablesReadBy(test).map((table) => ({ test, table })));
   const byTable = groupBy(uses, ({ table }) => tableName(table));

@@ -1,4 +1,4 @@
-// The warehouse as the SQL reader needs it: its dialect, its session and its tables.
+// What the SQL parser needs to know of the warehouse: its dialect, its session defaults and its tables.
 
 import { unique } from '../../../src/base/collections.js';
 import type { Name } from '../../../src/model/facts/reports.js';
@@ -12,13 +12,13 @@ import { columnsInOrder } from './columns.js';
 import type { RunSettings } from './profile.js';
 import type { Project } from './project.js';
 
-/** In these, a session starts in `public`, whatever schema the profile builds in. */
+/** In these engines a session starts in `public`, whatever schema the profile builds in. */
 const STARTS_IN_PUBLIC = /^(?:postgresql|redshift)$/;
 
 export class Warehouse {
   readonly dialect: Dialect;
   readonly defaults: SqlDefaults;
-  /** Those that the project or the server has. */
+  /** The names of the tables that the project or the server knows. */
   readonly tables: string[];
   readonly names: TableNames;
 

@@ -1,4 +1,4 @@
-// What a target folder cannot give, and what to do about it.
+// Warns of what a target folder lacks, and says what to do about it.
 
 import { unique } from '../../../src/base/collections.js';
 import { LIMITS } from '../../../src/base/limits.js';

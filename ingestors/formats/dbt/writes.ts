@@ -25,7 +25,7 @@ function ofBuild(context: Context, { node, sql, inputs, others }: Build): Write[
   const described = descriptions(project, project.tables.get(table) ?? [node]);
   const isView = textAt(described.datasetType, 'datasetType') === 'VIEW' || undefined;
   const listed = { of: node.unique_id, outputs: [{ namespace, name: table }], isView };
-  // dbt-ol declares the owners of a job's inputs too, and never takes the last one back.
+  // dbt-ol declares owners on a job's inputs too and never withdraws the last, so an empty list is sent for it.
   const read = (input: Node): object =>
     dataset(context, tableName(input), { ownership: metaOwnersOf(input).length === 0 && { owners: [] } });
   const own = {

@@ -31,8 +31,8 @@ export function copyEvent(job: Name, namespace: string, dialect: string, { from,
 }
 
 /**
- * What is written to a view lands in the table under it, in those columns that the view shows as they are. `sqlOf`
- * gives a view's query, and nothing for a table.
+ * Finds the copies from written views to their base tables, in the columns that a view shows unchanged. `sqlOf` returns
+ * a view's query, or undefined for a table.
  */
 export async function throughViews(
   written: readonly string[],

@@ -7,12 +7,12 @@ import type { Name } from '../../../src/model/facts/reports.js';
 export const listedJob = z.object({
   name: z.string(),
   outputs: z.array(z.object({ namespace: z.string(), name: z.string() })),
-  /** What defines it: the id of a dbt node, or the name of an object in a database. */
+  /** What defines the job: the id of a dbt node, or the name of an object in a database. */
   of: z.string(),
   /** The job builds the table of its dbt node, and is no hook or extra branch. */
   builds: z.boolean().optional(),
   isView: z.boolean().optional(),
-  /** The id of the ephemeral model whose tags it declares. */
+  /** The id of the ephemeral model whose tags the job declares. */
   ephemeral: z.string().optional(),
 });
 

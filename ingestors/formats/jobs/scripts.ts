@@ -1,4 +1,4 @@
-// SQL that is in no file, such as a hook or a trigger, read as if it were.
+// Reads SQL that is in no file, such as a hook or a trigger, with the reader of SQL files.
 
 import { dig } from '../../../src/base/json.js';
 import type { SqlContext } from '../../../src/model/facts/sql.js';
@@ -14,7 +14,7 @@ export interface Tables {
 }
 
 export interface Scripts {
-  /** One for each table that a file writes. They have no time yet. */
+  /** One event for each table that a script writes. The events have no time yet. */
   events: { path: string; event: JobEvent }[];
   defined: ParsedFiles['defined'];
   /** The problems of statements that may write something, and that no event holds. */
@@ -59,7 +59,7 @@ export async function readScripts(files: readonly SqlFile[], options: SqlOptions
   };
 }
 
-/** Those of the routines that some SQL may call, directly or through others. */
+/** The routines that some SQL may call, directly or through other routines. */
 export function calledBy<Routine extends { name: string; definition: string }>(
   sql: string,
   byLastPart: ReadonlyMap<string, readonly Routine[]>,

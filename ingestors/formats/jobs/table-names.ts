@@ -17,7 +17,7 @@ export class TableNames {
     this.byLastPart = groupBy(all, lastPartOf);
   }
 
-  /** A name with no schema may mean any table of that name. */
+  /** The known tables that the texts name. A name with no schema may mean any table of that name. */
   in(...texts: string[]): string[] {
     const names = texts
       .flatMap((text) => text.match(NAME) ?? [])
@@ -27,7 +27,7 @@ export class TableNames {
     return unique(names.flatMap(meant));
   }
 
-  /** The tables of each call that is given the names of several. */
+  /** For each call whose string arguments name several tables, those tables. */
   passedIn(sql: string): string[][] {
     return [...sql.matchAll(CALL_WITH_STRINGS)].flatMap(([call, args = '']) => {
       const names = stringsIn(args).filter((text) => /^[\w."`]+$/.test(text) && this.in(text).length > 0);

@@ -1,4 +1,4 @@
-// What a program may read and write where it cannot be followed, going by the words in it.
+// Guesses what a routine that cannot be followed may read and write, from the words in its code.
 import { unique } from '../../../src/base/collections.js';
 import { lastPartOf } from './scripts.js';
 import { stringsIn, type TableNames } from './table-names.js';
@@ -7,9 +7,9 @@ export interface Code {
   sql: string;
   /** The table of a trigger or a rule, whose rows the code receives. */
   table?: string;
-  /** It runs before a row is written, and may change the row. */
+  /** The code runs before a row is written, and may change the row. */
   changesRow?: boolean;
-  /** Its language is not SQL. */
+  /** The code's language is not SQL. */
   isOpaque?: boolean;
 }
 
@@ -23,7 +23,7 @@ const TARGET =
   /\b(?:(?:insert|merge|replace)\s+(?:ignore\s+)?into|(?<!\b(?:for|do|key)\s+)update|copy|create\s+(?:\w+\s+){0,3}(?:table|view))\s+(?:if\s+not\s+exists\s+|only\s+)?((?:"[^"\n]{1,100}"|[^\s(,;])*)/gi;
 const SOURCE = /(?:\b(?:from|join|using|table)\s+|[,']\s*)((?:"[^"\n]{1,100}"|[\w.`$])+)/gi;
 const PLACEHOLDER = /%(?:\d\$)?[Is]|\{\w*\}|['"`]/g;
-/** A name with a placeholder, or one at which its string ends. */
+/** Matches a name that is built at run time: it has a placeholder, or its string ends in the middle of it. */
 const IS_BUILT = /^$|[%{']/;
 
 const BUILT_SOURCE = /\b(?:from|join|table)\s+(?:[\w."`]*[%{]|(?:[\w."`]*[._])?')/i;

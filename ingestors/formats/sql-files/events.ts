@@ -1,4 +1,4 @@
-// Slices as job events. The server parses their SQL as it does a run's, so a later event of a job replaces its edges.
+// Turns slices into job events. The server parses their SQL as it does a run's, so a later event replaces the edges.
 
 import { groupBy } from '../../../src/base/collections.js';
 import type { Field } from '../../../src/model/facts/reports.js';
@@ -12,7 +12,7 @@ import type { Warehouse } from './recording-catalog.js';
 import type { Slice } from './slices.js';
 import type { Schema, Trace } from './trace.js';
 
-/** Only this facet can say that there are no inputs, and so end those of an earlier text. */
+/** Only this facet can say that an output has no inputs, and so end the edges from an earlier version of the file. */
 const NO_INPUTS = { lineage: { inputs: [] } };
 
 /** `table:path`. If the table came last, a short name on the command line would match both the job and the table. */
@@ -67,7 +67,7 @@ export class Events {
     };
   }
 
-  /** Ends a job's edges into tables that it no longer writes. One that is left with none loses its SQL too. */
+  /** Ends a job's edges into tables that it no longer writes. A job that is left with no output loses its SQL too. */
   ending(job: string, tables: readonly string[], isGone: boolean): JobEvent {
     const { namespace } = this.warehouse;
     return {

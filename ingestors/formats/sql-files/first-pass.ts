@@ -13,13 +13,13 @@ export interface FirstPass {
   steps: Step[];
   /** The last step that changed each variable or temporary table. */
   writers: ReadonlyMap<object, Step>;
-  /** Every table that the file writes is among the steps'. */
+  /** The steps name every table that the file writes, since no target was lost to an error. */
   isComplete: boolean;
 }
 
 export const NAME_HINT = 'Give --database and --schema, or write the name in full.';
 
-/** Why a statement's lineage is left out, if it may have any. Those that write a table are judged later. */
+/** Says why a statement's lineage is left out. A statement that writes a table gets its warnings in trace.ts. */
 function warningFor(step: Step, script: Script): string | undefined {
   const { statement, writes, reads, changesState, failure } = step;
   const { outline } = statement;

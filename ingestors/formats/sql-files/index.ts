@@ -92,7 +92,7 @@ async function formerOutputs(
   });
 }
 
-/** What some SQL files say. */
+/** The events, routines and problems that were found in some SQL files. */
 export interface ParsedFiles {
   warehouse: Warehouse;
   firstPasses: FirstPass[];
@@ -103,7 +103,7 @@ export interface ParsedFiles {
   routines: SqlRoutine[];
   /** The problems of the files, and of statements that no event holds. */
   problems: FileProblem[];
-  /** What the server will find too, when it parses the events. */
+  /** The gaps that the server will also find when it parses the events. */
   gaps: FileProblem[];
 }
 
@@ -163,7 +163,7 @@ export function recordsOf(events: readonly Placed[]): FileEntry[] {
   return events.map(([where, event]) => recordOf('event', where, completed({ ...event, eventTime }, PRODUCER)));
 }
 
-/** The events that some SQL files stand for, after all that is wrong with them. */
+/** Reads SQL files, and returns their problems followed by their routines and events. */
 export async function readSql(known: KnownAssets, paths: string[], options: SqlOptions): Promise<FileEntry[]> {
   const unreadable: FileProblem[] = [];
   const files = await readFiles(paths, options.root, unreadable);

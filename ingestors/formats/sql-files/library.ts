@@ -12,9 +12,9 @@ import { withoutData } from './statement-checks.js';
 
 interface Place {
   file: SqlFile;
-  /** The statement that holds it. */
+  /** The block or routine that encloses the statement. */
   parent?: Statement;
-  /** Among the outermost statements of its file. */
+  /** The position of the statement, or of its outermost block, in its file. */
   index: number;
 }
 
@@ -43,7 +43,7 @@ export class Library {
     return this.statements.get(file) ?? [];
   }
 
-  /** The lasting functions and procedures that the files define, less those that a later definition replaces. */
+  /** The permanent functions and procedures that the files define, without those that a later definition replaces. */
   current(): Routine[] {
     return this.defined.filter((routine) => {
       const name = lastPart(routine.name);

@@ -47,7 +47,9 @@ export function defaultsFor({ database, schema }: NameOptions, dialect: Dialect)
   return { database: stored(database ?? schema) };
 }
 
-/** Here a table goes by its name in the warehouse, and a file or folder by its URL. */
+/**
+ * Converts a name used here to a dataset. A table goes by its name in the warehouse, and a file or folder by its URL.
+ */
 export function datasetNamed(namespace: string, name: string): Name {
   return datasetAt(name) ?? { namespace, name };
 }
@@ -68,7 +70,7 @@ export class Names {
     this.spellings = groupBy(known, (name) => this.keyOf(name));
   }
 
-  /** The name of a table that the server or a file has. */
+  /** The known spelling of a table, or undefined if neither the server nor a file has the table. */
   find(parts: readonly Identifier[]): string | undefined {
     const name = this.textOf(parts);
     const spellings = name === undefined ? undefined : this.spellings.get(this.keyOf(name));
@@ -89,7 +91,7 @@ export class Names {
     return urlOf(parts) ?? (name && (this.find(parts) ?? getOrAdd(this.spellings, this.keyOf(name), () => [name])[0]));
   }
 
-  /** Forgets each name that only continues that of a table, as a branch's does. */
+  /** Forgets names such as `t.branch_x` once `t` is known to be a table, since they are Iceberg references. */
   forgetReferences(): void {
     for (const key of this.spellings.keys()) {
       const table = key.replace(/\.(?:branch|tag)_[^.]+$/, '');

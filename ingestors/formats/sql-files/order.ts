@@ -2,8 +2,8 @@ import { by, groupBy } from '../../../src/base/collections.js';
 import type { Slice } from './slices.js';
 
 /**
- * Each slice after those that define its tables: first what creates one, then what alters it, in the files' order.
- * Where slices need each other the whole order comes twice, so that each sees what the others defined.
+ * Sorts each slice after those that create and then alter its tables, and otherwise in the files' order. If slices
+ * depend on each other, the whole order is returned twice, so that each sees what the others defined.
  */
 export function inOrder(slices: readonly Slice[]): Slice[] {
   const definitions = slices

@@ -1,10 +1,10 @@
-// A load names a file where the export named its folder, or the other way round. They are two datasets with the same data.
+// A load may name a file where the export named its folder, or the reverse. The two datasets then share their data.
 import { flatMapAll, unique } from '../../../src/base/collections.js';
 import { datasetAt, urlOfDataset } from '../../sql/syntax/locations.js';
 import type { KnownAssets } from './known-assets.js';
 import type { Slice } from './slices.js';
 
-/** Redshift and Snowflake also take the start of a file's name, such as `out/orders_`. */
+/** Whether one location contains another. Redshift and Snowflake also take a prefix, such as `out/orders_`. */
 function holds(outer: string, inner: string): boolean {
   return inner !== outer && inner.startsWith(/[_-]$/.test(outer) ? outer : `${outer}/`);
 }

@@ -1,6 +1,5 @@
-// SQL files as a change that has not run. What it does to tables goes as snapshots and drops, since a
-// job's own schema is
-// compared only with that job's last.
+// Reads SQL files as a proposed change. Changes to tables are sent as snapshots and drops, since a schema in a job's
+// event is compared only with that job's previous one.
 
 import { formatTime, now } from '../../../src/base/time.js';
 import { type FileEntry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
@@ -28,7 +27,7 @@ function schemaChanges({ warehouse: { namespace }, slices, defined }: ParsedFile
   });
 }
 
-/** A table stays if any file creates it, or a later statement gives another table its name. */
+/** The events for dropped tables. A table stays if any file creates it, or a later statement renames another to it. */
 function drops({ warehouse: { namespace, names }, firstPasses, slices }: ParsedFiles): FileEntry[] {
   const created = new Set(slices.flatMap(({ creates }) => creates));
   const facets = { lifecycleStateChange: { lifecycleStateChange: 'DROP' } };
@@ -48,7 +47,7 @@ function drops({ warehouse: { namespace, names }, firstPasses, slices }: ParsedF
   );
 }
 
-/** An `error` among them is SQL that could not be followed. */
+/** Reads SQL files as a proposed change. An `error` among the entries is SQL that could not be followed. */
 export async function proposeSql(known: KnownAssets, paths: string[], options: SqlOptions): Promise<FileEntry[]> {
   const ofFiles: FileProblem[] = [];
   const reading = await interpret(known, await readFiles(paths, options.root, ofFiles), options, { schemas: false });
@@ -58,6 +57,6 @@ export async function proposeSql(known: KnownAssets, paths: string[], options: S
     ...recordsOf(reading.events),
     ...drops(reading),
   ];
-  // Grants and the like are a change too, which touches nothing.
+  // A file of only grants or the like is still a valid change, so it is sent as an empty snapshot.
   return [...ofFiles, ...(entries.length > 0 ? entries : [snapshotOf(paths[0] as string, options.namespace, [])])];
 }

@@ -8,9 +8,9 @@ import { textOf } from '../csv/text.js';
 import { findSources, STANDARD_INPUT, unreadable } from '../files/sources.js';
 
 export interface SqlFile {
-  /** As the user gave it. */
+  /** The file's name as the user gave it. */
   name: string;
-  /** What its jobs are named after. */
+  /** The path that the file's jobs are named after. */
   path: string;
   text: string;
 }
@@ -44,7 +44,7 @@ export async function readFiles(
   const files = new Map<string, SqlFile>();
   for (const source of await findSources(paths, SQL_FILES)) {
     if (!('open' in source)) {
-      // A folder of SQL has other files too, which need no remark.
+      // A folder of SQL often has other files too, so warnings about skipped files are dropped.
       if (source.kind === 'error') problems.push(source);
       continue;
     }

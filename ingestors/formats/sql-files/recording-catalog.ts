@@ -9,14 +9,14 @@ import type { Identifier } from '../../sql/syntax/tree.js';
 import type { Names } from './names.js';
 import type { Stages } from './stages.js';
 
-/** What one statement does to lasting tables, by their full names. */
+/** What one statement does to permanent tables, by their full names. */
 export interface Uses {
   reads: Set<string>;
   writes: Set<string>;
-  /** Those of `writes` whose columns it gives or alters. */
+  /** The tables in `writes` whose columns the statement defines or alters. */
   defines: Set<string>;
   creates: Set<string>;
-  /** The full names that may be tables which it reads, in SQL that is not followed. */
+  /** The full names in SQL that could not be followed, any of which may be a table that it reads. */
   mentions: Identifier[][];
   /** A target whose name lacks a part. */
   unnamed?: string;
@@ -48,7 +48,7 @@ export class RecordingCatalog extends Catalog {
     super([], warehouse.dialect, warehouse.defaults);
   }
 
-  /** A later file may be the first to name a table, so each name is noted. */
+  /** Every name is recorded, even an unknown one, since a later file may show that it is a table. */
   override mentioned(name: readonly Identifier[]): SqlTable[] {
     const full = this.qualify(name);
     this.uses.mentions.push(full);
@@ -79,7 +79,7 @@ export class RecordingCatalog extends Catalog {
 
   override redefine(table: SqlTable, fields: Field[], partial: boolean): void {
     super.redefine(table, fields, partial);
-    // Files may hold more than one export puts there, so they get no schema.
+    // A location may hold more files than one export writes, so it gets no schema.
     if (datasetAt(table.name) || /(?:^|\.)@/.test(table.name)) return;
     this.uses.defines.add(table.name);
     this.uses.creates.add(table.name);

@@ -22,18 +22,18 @@ export interface Slice {
   statements: Statement[];
   /** The routines of other files that the statements call, cut down to what they need. */
   routines: SqlRoutine[];
-  /** Several only where one statement writes several. */
+  /** The tables that the slice writes. There are several only if one statement writes several. */
   outputs: NonEmpty<string>;
-  /** The other tables that its statements write on the way, each of which has a slice of its own. */
+  /** The other tables that the statements write on the way, each of which has a slice of its own. */
   sideOutputs: string[];
   reads: string[];
   defines: string[];
   creates: string[];
-  /** Those of the outputs that it reads before it creates them. */
+  /** The outputs that the slice reads before it creates them. */
   replaces: string[];
 }
 
-/** For each table, those that statements write together with it. */
+/** Groups the tables that one statement writes together, and maps each table to its group. */
 function outputGroups(steps: readonly Step[]): Map<string, NonEmpty<string>> {
   const groups = new Map<string, NonEmpty<string>>();
   for (const { writes } of steps) {
@@ -100,7 +100,7 @@ function cut(
   const isOwn = (statement: Statement): boolean => library.placeOf(statement)?.file === file;
   const statements = [...kept].filter((statement) => isOwn(statement) && !library.placeOf(statement)?.parent);
   const indexOf = (statement: Statement): number => library.placeOf(statement)?.index ?? 0;
-  // A routine that the file defines further down is not yet there for a statement that runs at once.
+  // A routine that is defined further down does not exist yet when the call runs, so it is passed separately.
   const early = [...chosen].flatMap((step) => {
     const { statement: caller } = outermostOf(step);
     return [...step.calls.keys()].filter(

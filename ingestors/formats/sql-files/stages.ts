@@ -24,7 +24,7 @@ export class Stages {
       });
   }
 
-  /** With URLs in place of the stages that have one, so that the server needs no other file to follow it. */
+  /** Replaces the stages in a COPY with their URLs, so that the server can follow it without the defining file. */
   resolve(statement: Statement): Statement {
     if (this.stages.length === 0 || !statement.outline.startsWith('COPY ')) return statement;
     const tokens: Token[] = [];

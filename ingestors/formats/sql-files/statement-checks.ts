@@ -1,4 +1,4 @@
-// What the words of a file's statements tell, where the parser is not asked or has given up.
+// Checks a file's statements by their words alone, where parsing is not needed or has failed.
 
 import { nameText } from '../../sql/analysis/tables.js';
 import { renamesIn } from '../../sql/scripting/renames-and-swaps.js';
@@ -12,9 +12,7 @@ export function isCutOff({ tokens }: Statement): boolean {
   return tokens.at(-1)?.type === 'UNREADABLE';
 }
 
-/**
- * Rows that are spelled out have no lineage, and must not reach the journal. They may yet have a variable or a call.
- */
+/** Whether a statement loads literal rows. Those must not reach the journal, unless they use a variable or a call. */
 export function isData({ outline }: Statement): boolean {
   if (outline.startsWith('COPY ')) return outline.includes(' FROM STDIN ');
   return /^(?:INSERT|REPLACE) .*? VALUES? /.test(outline) && !/ (?:SELECT|UPDATE|RETURNING|OUTPUT) /.test(outline);
@@ -39,12 +37,12 @@ export function withoutData(statements: readonly Statement[], isRoutine: (name: 
   });
 }
 
-/** Whether the table that it writes is one that other statements could put rows in too. */
+/** Whether a statement writes rows to a table, as opposed to defining a view or only a table's columns. */
 export function putsRows(statement: Statement): boolean {
   return !/^(?:CREATE|ALTER) (?:\S+ ){0,12}?VIEW /.test(statement.outline) && !onlyDefines(statement);
 }
 
-/** The tables that a file creates, or sets aside under a new name, and later drops or renames. In lower case. */
+/** The names, in lower case, of the tables that a file creates or renames to, and later drops or renames. */
 export function scratchTables(statements: readonly Statement[], twoParts: boolean | undefined): Set<string> {
   const [created, gone] = [new Set<string>(), new Set<string>()];
   const key = (name: readonly Identifier[]): string => nameText(name).toLowerCase();

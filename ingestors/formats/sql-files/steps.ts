@@ -1,4 +1,4 @@
-// Notes what each run of a statement does to lasting tables, and which earlier ones it needs.
+// Records what each run of a statement does to permanent tables, and which earlier runs it depends on.
 import type { Gap } from '../../../src/model/facts/sql.js';
 import type { Analysis } from '../../sql/analysis/analysis.js';
 import type { Flow } from '../../sql/analysis/flow.js';
@@ -16,27 +16,27 @@ import { isData, removedBy } from './statement-checks.js';
 /** A statement in a loop or a routine has a step for each time that it runs. */
 export interface Step extends Uses {
   statement: Statement;
-  /** Its place in the order in which they ran. */
+  /** The step's position in the order in which the steps ran. */
   sequence: number;
-  /** The step of the block or the call that it is in. */
+  /** The step of the enclosing block or call. */
   parent?: Step;
-  /** The steps that set what it reads. */
+  /** The steps that set the variables, temporary tables and settings that this step reads. */
   needs: Set<Step>;
-  /** The routines that it calls, and for each whether it needs the whole of the definition. */
+  /** The routines that the step calls, and for each whether it needs the whole definition. */
   calls: Map<Routine, boolean>;
-  /** The lasting tables that it uses and that do not outlast the file. */
+  /** The permanent tables that the step uses and that the file later drops or renames. */
   scratch: Set<LocalTable>;
   /** The step changes a variable or a temporary table. */
   changesState?: boolean;
-  /** What it changes belongs to the session, so it outlasts the routine that the step is in. */
+  /** The step changes session state, which outlasts the routine that the step is in. */
   isSeenOutside?: boolean;
-  /** Why it could not be followed. */
+  /** Why the statement could not be followed. */
   failure?: Gap;
   /** The step's target is unknown, so it may have put the values of some table anywhere. */
   mayWriteAnywhere?: boolean;
-  /** It defines a table and could not be read. */
+  /** The statement defines a table but could not be parsed. */
   isUnread?: boolean;
-  /** The full names that it drops, or renames to another. */
+  /** The full names of the tables that the statement drops or renames. */
   removes: Identifier[][];
 }
 
@@ -54,7 +54,7 @@ export class Steps implements Watcher {
   ) {}
 
   step(statement: Statement, analysis: Analysis, work: () => void): void {
-    // The statements of dynamic SQL are in no file, so they count as the one that runs them.
+    // The statements of dynamic SQL are in no file, so they count as part of the statement that runs them.
     if (this.current && !this.library.has(statement)) return work();
     const step = this.within(statement, () => {
       this.read(analysis.settings);

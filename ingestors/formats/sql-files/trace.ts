@@ -19,7 +19,7 @@ export interface Schema {
 
 export interface Trace {
   inputs: string[];
-  /** Columns of an output are made from others of it. */
+  /** Some columns of an output are made from other columns of the same table. */
   readsItself: boolean;
   /** The tables whose columns came from the files and not from the server. */
   given: SqlTable[];
@@ -57,7 +57,7 @@ export class Tracer {
         this.defined.set(table.name, schema);
     }
 
-    // The survey also counted tables that give nothing, such as those of a variable that is never used.
+    // The first pass also counted tables that give nothing, such as those read into a variable that is never used.
     const own = outputs.filter((output) => !slice.sideOutputs.includes(nameIn(namespace, output) ?? ''));
     const traced = own.flatMap(({ reads }) => reads.flatMap((read) => nameIn(namespace, read) ?? []));
     const named = gaps.length > 0 ? [...traced, ...slice.reads] : traced;
@@ -72,7 +72,7 @@ export class Tracer {
   }
 
   private givenSchema({ creates, replaces }: Slice, name: string): Schema | undefined {
-    // What the server has may be from an older text of this file, which IF NOT EXISTS would keep for ever.
+    // The server's schema may be from an older version of this file, and IF NOT EXISTS would keep it for ever.
     if (creates.includes(name) && !replaces.includes(name)) return { fields: [], partial: false };
     const own = this.defined.get(name);
     return own?.partial && this.known.get(name)?.partial === false ? undefined : own;

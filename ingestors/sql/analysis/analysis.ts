@@ -1,4 +1,4 @@
-// What all the statements of one script share.
+// The state that all statements of one script share while they are analysed.
 import { by } from '../../../src/base/collections.js';
 import type { Gap } from '../../../src/model/facts/sql.js';
 import { type Dialect, fold } from '../syntax/dialects.js';
@@ -16,34 +16,34 @@ const LONGEST_MESSAGE = 300;
 
 class TooComplex extends Error {}
 
-/** Too much work, or nesting too deep for the stack. */
+/** Whether an error means that the SQL took too many steps, or was nested too deeply for the stack. */
 export function isTooComplex(error: unknown): boolean {
   return error instanceof TooComplex || error instanceof RangeError;
 }
 
-/** What a query can see around it. */
+/** The enclosing queries and the CTEs that a query can refer to. */
 export interface Surroundings {
   readonly analysis: Analysis;
   readonly parent?: Surroundings;
-  /** By name in lower case. */
+  /** The keys are the names of the CTEs in lower case. */
   readonly ctes?: ReadonlyMap<string, Relation>;
 }
 
 export interface Argument extends Value {
-  /** Set where it is passed by name. */
+  /** The parameter's name, for an argument such as `f(a => 1)`. */
   parameter?: string;
 }
 
 export class Analysis {
   readonly ctes = new Set<string>();
-  /** The routines that are called and whose bodies are not known: as written, in lower case. */
+  /** The names, in lower case, of the called routines whose bodies are not known. */
   readonly calls = new Set<string>();
   /** The functions that the policy says mask, in lower case. */
   masks: ReadonlySet<string> = new Set();
   readonly state = new State();
   readonly variables = new Variables();
   readonly locals = new Locals(this.state);
-  /** Stands for what USE and the like have set. */
+  /** Stands for session settings such as USE, so that a watcher sees which statements depend on them. */
   readonly settings: Cell = { isShared: true };
   /** The rows of the queries so far, which Snowflake's RESULT_SCAN reads. */
   readonly results: Cell = { isShared: true };
@@ -52,7 +52,7 @@ export class Analysis {
   line = 1;
   /** The tokens of the statement that is being followed. */
   tokens: readonly Token[] = [];
-  /** The conditions under which that statement runs, and what decided the variables that it has read. */
+  /** The conditions under which the current statement runs, and those that decided the variables it has read. */
   context: Flow = NOTHING;
   private readonly found = new Map<string, Gap>();
   private steps = 0;
@@ -60,9 +60,9 @@ export class Analysis {
   constructor(
     readonly dialect: Dialect,
     readonly catalog: Catalog,
-    /** Queries and expressions hold each other, so one side is handed in. */
+    /** Reads a nested query. It is passed in because queries and expressions would otherwise import each other. */
     readonly query: (node: Node, around: Surroundings) => Relation,
-    /** What a routine gives, if its body is known. A scalar is a relation of one column. */
+    /** Returns a routine's result if its body is known. A scalar result is a relation of one column. */
     readonly call: (name: readonly Identifier[], args: readonly Argument[]) => Relation | undefined,
   ) {}
 
@@ -88,7 +88,7 @@ export class Analysis {
     return flow;
   }
 
-  /** By its name with any `@`, and without the `$` or `:` that reads it. A parameter by position is `1`, `2` and so on. */
+  /** Reads a variable. `name` keeps an `@` but not a `$` or `:`, so the parameter `$1` is `1`. */
   variable(name: string, isBare: boolean = false): Value | undefined {
     const variable = this.variables.find(name);
     if (isBare && variable && isHidden(variable, this.tokens)) return undefined;
@@ -103,23 +103,23 @@ export class Analysis {
     this.state.add(this.variables.named(name), single(value, this.context));
   }
 
-  /** From here on, all that the statement writes depends on a flow. */
+  /** Makes everything that the current statement writes from now on depend on a flow. */
   dependOn(flow: Flow): void {
     this.context = merge([this.context, flow]);
   }
 
-  /** A column's name where no schema spells it. */
+  /** The spelling to use for a column that no schema lists. */
   spell(name: Identifier): string {
     return this.dialect.oneDatabase ? fold(name, this.dialect.folds) : name.name;
   }
 
-  /** A table that only the script knows, or a variable that holds one. */
+  /** Finds a temporary table, a table variable, or another table that is tracked only within the script. */
   local(name: readonly Identifier[]): LocalTable | undefined {
     const variable = name.length === 1 ? this.variables.find(name[0]?.name ?? '') : undefined;
     return variable?.kind === 'table' ? variable : this.locals.find(name, this.catalog);
   }
 }
 
-/** Each is about one column handled once. */
+/** One step is about the work of handling one column once. */
 export const MOST_STEPS = 5_000_000;
 export const MOST_GAPS = 100;

@@ -1,4 +1,4 @@
-// The tables that a name in the SQL may mean.
+// Resolves the table names in the SQL to the tables that the caller listed, and tracks their columns.
 import { getOrAdd, groupBy, unique } from '../../../src/base/collections.js';
 import type { Field, Name } from '../../../src/model/facts/reports.js';
 import type { SqlColumn, SqlDefaults, SqlTable } from '../../../src/model/facts/sql.js';
@@ -9,7 +9,7 @@ import { type Identifier, identifier } from '../syntax/tree.js';
 import { BLIND, type Flow, IDENTITY, markTable, type Origin, READ } from './flow.js';
 import type { Column, Relation, UnlistedColumns } from './relation.js';
 
-/** What the session takes for the parts that a name leaves out. */
+/** The session's defaults for the parts that a table name leaves out. */
 export interface Defaults {
   database?: Identifier;
   schema?: Identifier;
@@ -33,10 +33,10 @@ export function endsAlike(a: readonly string[], b: readonly string[]): boolean {
 }
 
 export class Catalog {
-  /** Those that the script has named by a URL, so that a folder `orders` is not taken for the table. */
+  /** The datasets that the script has named by URL, so that a folder `orders` is not taken for a table `orders`. */
   private readonly located = new Set<SqlTable>();
   readonly unlisted = new Map<string, SqlTable>();
-  /** Those that the script has read so far. */
+  /** The tables that the script has read so far. */
   readonly read = new Set<SqlTable>();
   /** The targets of all the script's statements, by the last parts of their names in lower case. */
   targetNames = (): ReadonlyMap<string | undefined, readonly Identifier[][]> => new Map();
@@ -45,9 +45,9 @@ export class Catalog {
   private readonly byLastPart: Map<string | undefined, { table: SqlTable; parts: string[] }[]>;
   /** The columns that the script has given to tables. */
   readonly definitions = new Map<SqlTable, { fields: Field[]; partial: boolean }>();
-  /** Those of them that it did not create, and that so have rows of their own. */
+  /** The tables in `definitions` that the script only altered, and that so have rows from before it. */
   readonly altered = new Set<SqlTable>();
-  /** The identity and generated columns of the tables that it has created. */
+  /** The identity and generated columns of the tables that the script has created. */
   readonly automatic = new Map<SqlTable, string[]>();
   private readonly origins = new Map<Name, Map<string, Origin>>();
   private readonly relations = new Map<SqlTable, Relation>();
@@ -66,19 +66,19 @@ export class Catalog {
     this.byLastPart = groupBy(names, ({ parts }) => parts.at(-1)?.toLowerCase());
   }
 
-  /** With the parts that the session supplies, and without an Iceberg branch or tag. */
+  /** Completes a name with the session's defaults, and drops any Iceberg branch or tag. */
   qualify(name: readonly Identifier[]): Identifier[] {
     return urlOf(name) ? [...name] : this.inSession(this.isReference(name) ? name.slice(0, -1) : name);
   }
 
-  /** A table may well be called `tag_counts`, so what comes before must be a table, or too long to be a schema. */
+  /** Whether a name ends in an Iceberg reference. A table may be called `tag_counts`, so the prefix is not enough. */
   private isReference(name: readonly Identifier[]): boolean {
     const mayBe = mayBeReference(name.at(-1)?.name ?? '', this.dialect);
     if (!mayBe || name.length < 2 || this.has(this.inSession(name))) return false;
     return name.length > (this.dialect.name === 'hive' ? 2 : 3) || this.has(this.inSession(name.slice(0, -1)));
   }
 
-  /** The name of a table that is being made. With a search path, it goes in the first schema. */
+  /** The name of a table that is being created. With a search path, the table goes in the path's first schema. */
   created(name: Identifier[]): Identifier[] {
     const { schema, path: [first] = [] } = this.defaults;
     return name.length === 1 && first && !urlOf(name) ? [schema ?? first, ...name] : name;
@@ -93,7 +93,7 @@ export class Catalog {
     return this.matches(name);
   }
 
-  /** The tables whose rows a type's name may mean. If it likely is a table's, the question may yet get its columns. */
+  /** The tables whose row type a type name may mean. With `isTable`, an unknown one is recorded as unlisted. */
   rowTypes(name: readonly Identifier[], isTable: boolean): SqlTable[] {
     const tables = this.matches(name);
     if (tables.length === 0 && isTable) this.addUnlisted(name);
@@ -131,13 +131,13 @@ export class Catalog {
     return inSchema.length === 2 && database ? [database, ...inSchema] : inSchema;
   }
 
-  /** The tables that match a name best. More than one means that it is ambiguous. */
+  /** The tables that match a name best. Several results mean that the name is ambiguous. */
   matches(name: readonly Identifier[], { written = false }: { written?: boolean } = {}): SqlTable[] {
     const url = urlOf(name);
     return url === undefined ? this.named(this.qualify(name), written) : this.at(url, written);
   }
 
-  /** A producer may name the folder of the files that the SQL names, or one of the files. */
+  /** The datasets at a URL. A producer may list the folder of the files that the SQL names, or one of the files. */
   private at(url: string, written: boolean): SqlTable[] {
     const places = (written ? this.written : this.listed).map((table) => ({ table, place: urlOfDataset(table) }));
     const isWithin = (inner: string, outer: string): boolean => inner.startsWith(`${outer}/`);
@@ -164,7 +164,7 @@ export class Catalog {
     return others.length === 0 ? table : undefined;
   }
 
-  /** A table that the question lacks, if its full name is certain. */
+  /** Records a table that the caller did not list, provided that its full name is certain. */
   addUnlisted(name: readonly Identifier[]): SqlTable | undefined {
     const url = urlOf(name);
     const full = this.fullName(name);
@@ -190,7 +190,7 @@ export class Catalog {
     const asSpelled = this.dialect.folds === 'upper' && written.name !== written.name.toUpperCase();
     const parts = name.map((part) => fold(part, asSpelled ? undefined : this.dialect.folds));
     if (this.dialect.oneDatabase && model.length === 3 && parts.length === 2) parts.unshift(model[0] ?? '');
-    // What the script leaves out of the output's name is the session's. Only a search path may have several schemas.
+    // If the script names the output by a short name, the missing parts are the session's defaults for other names too.
     const isShort = (other: readonly Identifier[]): boolean =>
       other.length <= parts.length && endsAlike(partNames(other), model);
     const mayComplete = !this.dialect.oneDatabase && !this.defaults.path && parts.length < model.length;
@@ -202,12 +202,12 @@ export class Catalog {
     return { namespace: written.namespace, name: parts.join('.') };
   }
 
-  /** What reading a table gives. */
+  /** The columns and rows that a query gets from reading a table. */
   relationOf(table: SqlTable): Relation {
     return getOrAdd(this.relations, table, () => this.describe(table, table.columns ?? [], !!table.partial));
   }
 
-  /** From here on, a table has the columns that the script gave it. */
+  /** Replaces a table's columns for the rest of the script. */
   redefine(table: SqlTable, fields: Field[], partial: boolean): void {
     this.definitions.set(table, { fields, partial });
     this.altered.delete(table);
@@ -237,7 +237,7 @@ export class Catalog {
       without: new Set(),
       find: (name) => ({ flow: this.flowOf(table, name, false) }),
     };
-    // The rest comes on both sides of a partial schema, since it tells no column's position.
+    // A partial schema tells no column's position, so unlisted columns may come before and after the listed ones.
     return {
       items: rest.open && columns.length > 0 ? [rest, ...columns, rest] : [...columns, rest],
       rows: markTable(table, READ),

@@ -1,4 +1,4 @@
-// What a variable, a cursor or a temporary table holds.
+// The contents of a variable, a cursor or a temporary table, and how they combine after branches and loops.
 import { unique } from '../../../src/base/collections.js';
 import { type Flow, merge, NOTHING, sameFlow } from './flow.js';
 import {
@@ -15,18 +15,18 @@ import {
   type Value,
 } from './relation.js';
 
-/** Stands in a string for a piece that is not known. It can be part of a name. */
+/** Stands for an unknown piece of a string. It is a letter, so that it can be part of a name. */
 export const PLACEHOLDER = 'ǂ';
 const MOST_TEXTS = 8;
 const LONGEST_TEXT = 100_000;
 
 /** A single value is a relation of one column with no name. */
 export interface Contents extends Relation {
-  /** The strings that a single value may be. Absent if nothing is known of them. */
+  /** The strings that a single value may be, for dynamic SQL. Absent if nothing is known of them. */
   texts?: readonly string[];
   /** The statement that creates this table may not have run. */
   mayBeAbsent?: boolean;
-  /** The columns of a cursor are told by their positions. */
+  /** The columns are matched by position and not by name, as those of a cursor are. */
   byPosition?: boolean;
 }
 
@@ -40,7 +40,7 @@ export function isSingle({ items }: Relation): boolean {
   return items.length === 1 && (items[0] as Column).name === '';
 }
 
-/** Columns of any name and position, which all have one flow. */
+/** A relation whose columns may have any name and position, and all have one flow. */
 export function anyColumns(flow: Flow): Relation {
   return { items: [unlistedColumns('what is not followed', flow)], rows: NOTHING };
 }
@@ -52,7 +52,9 @@ export function valueOf({ items }: Relation): Value {
   return columns.length === 1 ? (columns[0] as Column) : { flow: flowOf(items), fields: columns, built: true };
 }
 
-/** Too many strings become one that is not known in full, and that still has the names in them. */
+/**
+ * Keeps a list of strings within the limits. Too many are joined into one with placeholders, which keeps their names.
+ */
 export function boundedTexts(texts: readonly string[]): string[] {
   const distinct = unique(texts);
   const fits = distinct.length <= MOST_TEXTS && distinct.every(({ length }) => length <= LONGEST_TEXT);
@@ -72,7 +74,7 @@ function eitherRest(a: UnlistedColumns, b: UnlistedColumns): UnlistedColumns {
   };
 }
 
-/** The items of two relations, matched by name. */
+/** Merges the columns of two relations, matching them by name. */
 function eitherItems(a: readonly Item[], b: readonly Item[]): Item[] {
   const [restA, restB] = [a.find(isOpen), b.find(isOpen)];
   const join = (column: Column, other: Value | undefined): Column =>
@@ -88,7 +90,7 @@ function eitherItems(a: readonly Item[], b: readonly Item[]): Item[] {
   return [...own, ...others.map((item) => (isColumn(item) ? join(item, restA?.find(item.name)) : item))];
 }
 
-/** What holds after either of two things has happened. */
+/** The contents after either of two branches may have run. */
 export function eitherContents(a: Contents | undefined, b: Contents | undefined): Contents | undefined {
   if (a === b) return a;
   if (!a || !b) return { ...((a ?? b) as Contents), mayBeAbsent: true };
@@ -110,7 +112,7 @@ export function asRow(contents: Relation): Item[] {
   return fields ?? (flow.size === 0 ? [] : anyColumns(flow).items);
 }
 
-/** The results of two queries, matched by position. */
+/** Merges the results of two queries, matching their columns by position. */
 export function eitherResult(a: Relation | undefined, b: Relation): Relation {
   if (!a || a === b) return b;
   const rows = merge([a.rows, b.rows]);
@@ -132,7 +134,7 @@ function sameItems(a: readonly Item[], b: readonly Item[]): boolean {
   return a.length === b.length && a.every((item, index) => sameItem(item, b[index]));
 }
 
-/** Whether going round a loop again could add nothing. A string that is not known in full stays so. */
+/** Whether another round of a loop could add nothing. A string with a placeholder counts as unchanged. */
 export function isStable(before: Contents | undefined, after: Contents | undefined): boolean {
   if (!before || !after || before === after) return before === after;
   const isOpenText = before.texts?.some((text) => text.includes(PLACEHOLDER)) ?? true;
@@ -140,7 +142,7 @@ export function isStable(before: Contents | undefined, after: Contents | undefin
   return sameTexts && sameFlow(before.rows, after.rows) && sameItems(before.items, after.items);
 }
 
-/** A string that is still changing after a round of its loop is being added to, so it is not known in full. */
+/** A string that still changes after a round is being appended to. It gets a placeholder, so that the loop ends. */
 export function widened(before: Contents | undefined, after: Contents | undefined): Contents | undefined {
   const texts = after?.texts;
   if (!texts || texts.length === before?.texts?.length || texts.some((text) => text.includes(PLACEHOLDER)))

@@ -1,13 +1,13 @@
-// Which columns a value comes from, and how.
+// A flow says which columns a value comes from, and in what ways, such as by a copy or an aggregate.
 import type { Name, Transformation } from '../../../src/model/facts/reports.js';
 
-/** One object for each column, so that it can key a map. Without a field, it stands for its table. */
+/** A source column, or a whole table if there is no `field`. Each has one object, so that it can key a map. */
 export interface Origin {
   table?: Name;
   field?: string;
 }
 
-/** Each origin's marks, as bits. */
+/** Maps each origin to its marks, which are the bits below. */
 export type Flow = ReadonlyMap<Origin, number>;
 
 export const IDENTITY = 1;
@@ -21,7 +21,7 @@ export const JOIN = 128;
 export const FILTER = 256;
 export const GROUP_BY = 512;
 export const SORT = 1024;
-/** The marks of a table. It is read; more of its values may flow than are listed; more of it may decide the rows. */
+/** Marks for a whole table: it is read; unknown columns of it may flow; unknown columns of it may decide the rows. */
 export const READ = 2048;
 export const BLIND = 4096;
 export const BLIND_KEY = 8192;
@@ -46,7 +46,7 @@ const MEANINGS: [mark: number, type: string, subtype: string, masking: boolean][
 
 export const NOTHING: Flow = new Map();
 
-/** Something unknown, behind which any of the tables may stand. */
+/** An unknown origin, which may be any table that the statement reads. */
 export const ANY_TABLE: Origin = {};
 export const OPAQUE: Flow = new Map([[ANY_TABLE, BLIND]]);
 
@@ -66,7 +66,7 @@ export function merge(flows: readonly Flow[]): Flow {
   return merged ?? first;
 }
 
-/** Once aggregated or masked, a value stays so. An indirect use hides all that came before it. */
+/** Chains two operations. Aggregation and masking are never undone, and an indirect use replaces all earlier marks. */
 function compose(inner: number, outer: number): number {
   if (!(outer & DIRECT)) return outer;
   let marks = inner & ~DIRECT;
@@ -91,7 +91,7 @@ export function through(flow: Flow, mark: number): Flow {
   return result;
 }
 
-/** The rows of a nested query may be blind for any of its columns. `values` is that part, and `keys` is all the rest. */
+/** Splits the row flow of a nested query into the blind tables that may reach its columns (`values`) and the rest. */
 export function splitRows(rows: Flow): { values: Flow; keys: Flow } {
   let values = NOTHING;
   for (const [origin, marks] of rows) if (marks & BLIND) values = merge([values, new Map([[origin, BLIND]])]);
@@ -114,13 +114,13 @@ export function markTable(table: Name, mark: number): Flow {
   return new Map([[origin, mark]]);
 }
 
-/** Says no more than that something may come from the flows' tables. */
+/** Reduces flows to blind marks on their tables, for when the columns involved are not known. */
 export function blindTo(flows: readonly Flow[]): Flow {
   const tables = new Set([...merge(flows).keys()].map(({ table }) => table));
   return merge([...tables].map((table) => (table ? markTable(table, BLIND) : OPAQUE)));
 }
 
-/** Says that the flows' tables were read, and that nothing came of it. A run that lists one would otherwise be blind to it. */
+/** Marks the flows' tables as read with no effect. Otherwise a run that lists one as input would get a blind edge. */
 export function onlyRead(flows: readonly Flow[]): Flow {
   const tables = new Set(flows.flatMap((flow) => [...flow.keys()].map(({ table }) => table)));
   return merge([...tables].map((table) => (table ? markTable(table, READ) : NOTHING)));

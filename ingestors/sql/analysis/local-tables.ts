@@ -1,4 +1,4 @@
-// The tables that only the script knows: temporary ones, and lasting ones that the question does not list as written.
+// The tables that are tracked only within the script: temporary ones, and permanent ones not listed as outputs.
 import { getOrAdd, unique } from '../../../src/base/collections.js';
 import { type Identifier, lastPart } from '../syntax/tree.js';
 import type { Catalog } from './catalog.js';
@@ -17,19 +17,19 @@ import {
 import type { Cell, State } from './state.js';
 
 export interface LocalTable extends Cell {
-  /** Its full name, unless it is temporary. */
+  /** The table's full name. A temporary table has none. */
   permanent?: Identifier[];
-  /** It was there before the script, and holds only what the script has added. */
+  /** The table existed before the script, so `contents` has only the rows that the script added. */
   isAppendOnly?: boolean;
   read?: boolean;
   quiet?: boolean;
   /** The columns that the engine fills. */
   automatic?: string[];
-  /** Works out its generated columns anew. */
+  /** Recomputes the table's generated columns after a write. */
   generate?: () => void;
-  /** A view shows what its tables hold when it is read, so this reads them again if they have changed. */
+  /** For a view, reads its query again if a local table has changed since the last read. */
   refresh?: () => void;
-  /** What it held before statements that a ROLLBACK may undo. */
+  /** The contents that were overwritten or dropped, and that a ROLLBACK may bring back. */
   lost?: Contents;
 }
 
@@ -48,18 +48,18 @@ export class Locals {
   private readonly temporary = new Map<string, LocalTable>();
   private readonly permanent = new Map<string, LocalTable>();
 
-  /** How often rows have been put in any of them. */
+  /** Counts the writes to all local tables, so that a view can tell when to refresh. */
   writes = 0;
 
   constructor(private readonly state: State) {}
 
-  /** Sets what a table holds, where it may lose something by that. */
+  /** Overwrites a table's contents, and keeps the old ones in case of a ROLLBACK. */
   replace(local: LocalTable, contents: Contents | undefined): void {
     if (local.contents) local.lost = local.lost ? eitherContents(local.lost, local.contents) : local.contents;
     this.state.set(local, contents);
   }
 
-  /** How far back it goes is not followed, so each table may again hold all that it ever did. */
+  /** Transactions are not tracked, so after a ROLLBACK each table may hold anything that it ever held. */
   rollBack(): void {
     for (const local of this.all())
       if (local.lost && (local.contents || !local.permanent)) this.state.add(local, local.lost);
@@ -90,7 +90,7 @@ export class Locals {
       .find((local) => local);
   }
 
-  /** `full` is given for a lasting table. */
+  /** Finds or adds a local table. `full` is the full name of a permanent table, and undefined for a temporary one. */
   named(name: readonly Identifier[], full: Identifier[] | undefined): LocalTable {
     const tables = full ? this.permanent : this.temporary;
     return getOrAdd(tables, keyOf(full ?? name), () => ({ permanent: full, isShared: true }));
@@ -104,7 +104,7 @@ interface Change {
   replaces?: boolean;
 }
 
-/** What a table holds once something is written to it. `context` is what decides whether that happens. */
+/** A table's contents after a write. `context` has the conditions under which the write runs. */
 export function afterWrite(
   contents: Contents | undefined,
   { columns, rows, complete, replaces }: Change,
@@ -126,7 +126,7 @@ export function afterWrite(
   return complete ? after : inDoubt(after, blindTo([rows]));
 }
 
-/** Any of its columns may have been given anything of a flow. */
+/** Adds a flow to every column, for when it is not known which of them were written. */
 export function inDoubt(contents: Contents, flow: Flow): Contents {
   const items = contents.items.map((item) =>
     isColumn(item) ? { name: item.name, flow } : unlistedColumns(item.label, flow),

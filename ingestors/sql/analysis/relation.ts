@@ -1,20 +1,20 @@
-// What a table or a query holds.
+// A relation is the columns of a table or a query, each with the flow that says where its values come from.
 import { groupBy, isDefined } from '../../../src/base/collections.js';
 import type { Node } from '../syntax/tree.js';
 import { blindTo, type Flow, merge, NOTHING, TRANSFORMATION, through } from './flow.js';
 
 export interface Value {
   flow: Flow;
-  /** Those of a struct, or of the structs in an array. */
+  /** The fields of a struct, or of the structs in an array. */
   fields?: Column[];
   /** The SQL made the struct, so each field has a flow of its own. */
   built?: boolean;
-  /** The SQL made an array, whose elements have the fields. */
+  /** The SQL built an array, and `fields` are those of its elements. */
   array?: boolean;
   computedBy?: Computation;
 }
 
-/** The last expression that a value went through, or those of the branches that it may have come by. */
+/** The last expression that a value went through, or a list of them if the value may come from several branches. */
 export type Computation = { node: Node; flow: Flow } | readonly Computation[];
 
 export interface Column extends Value {
@@ -22,15 +22,15 @@ export interface Column extends Value {
   name: string;
 }
 
-/** Columns that no schema lists. */
+/** Stands for the columns of a relation that no schema lists. */
 export interface UnlistedColumns {
-  /** There may be some. Otherwise a full schema says that there are none, though it may be stale. */
+  /** Such columns may exist. If false, a complete schema says that none do, though that schema may be stale. */
   open: boolean;
-  /** Whose they are, for a message. */
+  /** The name of their table, for use in a message. */
   label: string;
-  /** The tables that they come from. */
+  /** The tables that the unlisted columns come from. */
   blind: Flow;
-  /** In lower case, the names that a star left out. */
+  /** The names, in lower case, that `* EXCEPT (…)` or the like left out. */
   without: ReadonlySet<string>;
   find(name: string): Value;
 }
@@ -39,7 +39,7 @@ export type Item = Column | UnlistedColumns;
 
 export interface Relation {
   items: Item[];
-  /** The tables that it reads, and the keys that decide its rows. */
+  /** The tables that the relation reads, and the columns that decide its rows, as in a join or a filter. */
   rows: Flow;
 }
 
@@ -61,7 +61,7 @@ export function sameName(a: string, b: string): boolean {
 
 const indexes = new WeakMap<readonly Item[], Map<string, Column[]>>();
 
-/** Case counts only between columns that differ in nothing else. The list must not change afterwards. */
+/** Ignores case unless several columns differ only in case. An index is cached, so `items` must not change later. */
 export function columnsNamed(items: readonly Item[], name: string): Column[] {
   let index = indexes.get(items);
   if (!index) {
@@ -74,7 +74,7 @@ export function columnsNamed(items: readonly Item[], name: string): Column[] {
   return exact.length === 1 ? exact : alike;
 }
 
-/** Columns of any name, all made from one flow. */
+/** Unlisted columns that may have any name, and that all have one flow. */
 export function unlistedColumns(label: string, flow: Flow): UnlistedColumns {
   return { open: true, label, blind: blindTo([flow]), without: new Set(), find: () => ({ flow }) };
 }
@@ -83,18 +83,18 @@ export function without(rest: UnlistedColumns, names: readonly string[]): Unlist
   return { ...rest, without: new Set([...rest.without, ...names.map((name) => name.toLowerCase())]) };
 }
 
-/** All that is in the items, with blindness for what is not listed. */
+/** The flows of all columns together. Unlisted columns add a blind flow from their tables. */
 export function flowOf(items: readonly Item[]): Flow {
   return merge(items.map((item) => (isColumn(item) ? item.flow : item.open ? item.blind : NOTHING)));
 }
 
-/** The columns whose positions are certain: those before the first that are not listed. */
+/** The columns whose positions are certain, which are those before any unlisted columns. */
 export function leading(items: readonly Item[]): Column[] {
   const end = items.findIndex(isOpen);
   return (end < 0 ? items : items.slice(0, end)).filter(isColumn);
 }
 
-/** Places items at some positions, from both ends if there are exactly that many. What cannot be placed is `lost`. */
+/** Assigns columns to `width` positions, counting from both ends if `exact`. Those left without one are `lost`. */
 export function place(
   items: readonly Item[],
   width: number,
@@ -107,18 +107,18 @@ export function place(
   return { placed, lost: items.filter((item) => (isColumn(item) ? !used.has(item) : item.open)) };
 }
 
-/** A value that is any one of several. */
+/** A value that may be any one of several, as from CASE or UNION. */
 export function either(values: readonly Value[]): Value {
   const filled = values.filter((value) => value.flow.size > 0);
   const flow = merge(filled.map((value) => value.flow));
   const computations = filled.map((value) => value.computedBy).filter(isDefined);
   const computedBy = computations.length > 1 ? computations : computations[0];
-  // A constant may be the one that names the fields. If it has another shape, it brings nothing and can be left out.
+  // A constant may supply the field names. If its shape differs from the others, it has no flow and can be ignored.
   const shaped = values.filter((value) => value.flow.size > 0 || value.fields);
   return { flow, computedBy, ...(commonShape(shaped) ?? commonShape(filled)) };
 }
 
-/** A field that has no name of its own takes that of the first value's. */
+/** The fields that all values share, if they agree. An unnamed field takes its name from the first value. */
 function commonShape(values: readonly Value[]): Omit<Value, 'flow'> | undefined {
   const { fields, array } = values[0] ?? {};
   const alike = (other: Value): boolean =>
@@ -133,24 +133,24 @@ function commonShape(values: readonly Value[]): Omit<Value, 'flow'> | undefined 
   };
 }
 
-/** As PostgreSQL numbers them. */
+/** PostgreSQL names the fields of `ROW(a, b)` f1, f2 and so on. */
 export function unnamedField(index: number): string {
   return `f${index + 1}`;
 }
 
-/** The same shape after an operation that keeps it, such as a cast to JSON. */
+/** Applies an operation that keeps a value's fields, such as a cast to JSON. */
 export function reshaped(value: Value, mark: number = TRANSFORMATION): Value {
   const fields = value.fields?.map((field) => ({ ...reshaped(field, mark), name: field.name }));
   return { flow: through(value.flow, mark), fields, built: value.built, array: value.array };
 }
 
-/** With more that flows into it, and so into each of its fields. */
+/** Adds a flow to a value and to each of its fields. */
 export function withFlow<V extends Value>(value: V, more: Flow): V {
   if (more.size === 0) return value;
   return { ...value, flow: merge([value.flow, more]), fields: value.fields?.map((field) => withFlow(field, more)) };
 }
 
-/** Where the fields are not known, as in stored JSON, a part is made from the whole. */
+/** Takes one field. Where the fields are not known, as in stored JSON, the field is derived from the whole value. */
 export function fieldOf(value: Value, name: string): Value {
   // ClickHouse numbers the fields of a tuple, as in `t.1`.
   const found = columnsNamed(value.fields ?? [], /^\d+$/.test(name) ? unnamedField(Number(name) - 1) : name);

@@ -1,4 +1,4 @@
-// Statements that change what later names mean.
+// Follows USE, SET search_path and other statements that change the session's default database and schema.
 
 import type { Dialect } from '../syntax/dialects.js';
 import { indexAfter, nameAfter } from '../syntax/statement-kinds.js';
@@ -9,10 +9,10 @@ import type { Defaults } from './catalog.js';
 
 const SETS_PATH = /^SET (?:LOCAL |SESSION )?(?:SEARCH_PATH (?:TO|=)|SCHEMA(?: =| TO)?) /;
 const CONFIGURES_PATH = /^(?:SELECT|PERFORM) (?:PG_CATALOG \. )?SET_CONFIG \( ' , ' , /;
-/** These hold none of the user's tables. The schema that is named after the user seldom exists. */
+/** These schemas hold no user tables. The schema named after the user (`$user`) seldom exists. */
 const NOT_SEARCHED = /^(?:\$user|pg_catalog|pg_temp|)$/i;
 
-/** `tokens` are a list of schemas, each a name or a string. With `isList`, a string is itself such a list. */
+/** Sets the search path. Each token names a schema, but with `isList` a string is itself a comma-separated list. */
 export function onPath(defaults: Defaults, tokens: readonly Token[], isList: boolean = false): Defaults {
   const schemas = tokens
     .flatMap((token): Identifier[] => {
@@ -45,7 +45,7 @@ function afterUse(statement: Statement, defaults: Defaults, dialect: Dialect): D
   return { database: used[0], schema };
 }
 
-/** Nothing for a statement that is no such setting. `first` are those that the session began with. */
+/** The defaults after a statement, or undefined if it sets none. RESET goes back to `first`. */
 export function defaultsAfter(
   statement: Statement,
   defaults: Defaults,

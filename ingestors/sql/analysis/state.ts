@@ -1,36 +1,36 @@
-// All that statements leave for later ones, and what becomes of it in branches and loops.
+// Tracks the contents of variables and temporary tables through branches and loops.
 import { getOrAdd } from '../../../src/base/collections.js';
 import { type Contents, eitherContents, isStable, widened } from './contents.js';
 
 /** A variable, a temporary table, or anything else that one statement sets and another reads. */
 export interface Cell {
   contents?: Contents;
-  /** Its block or routine is over. */
+  /** The block or routine that declared the cell has ended. */
   ended?: boolean;
-  /** It belongs to the session, so any routine may use it. */
+  /** The cell belongs to the session, so any routine may use it. */
   isShared?: boolean;
 }
 
-/** Told which statements need which others. */
+/** Observes reads and writes of cells, to learn which statements depend on which others. */
 export interface CellWatcher {
   read(cell: Cell): void;
-  /** `replaces` says that no later statement can see what it held before. */
+  /** `replaces` says that no later statement can see the cell's earlier contents. */
   wrote(cell: Cell, replaces: boolean): void;
 }
 
-/** For each cell that changed, all that it has held, oldest first. */
+/** For each cell that changed, all the contents that it has had, oldest first. */
 type History = Map<Cell, (Contents | undefined)[]>;
 
 export class State {
   watcher?: CellWatcher;
-  /** After a GOTO, any statement may have been skipped. */
+  /** Writes add to a cell and never replace it, since a GOTO may skip any statement. */
   keepsAll = false;
-  /** How often anything of the session has been read or set. */
+  /** Counts reads and writes of session cells. A call that leaves the count unchanged can be cached. */
   sharedUses = 0;
   private loops = 0;
   private readonly histories: History[] = [];
 
-  /** Whether the statement that runs now is certain to. */
+  /** Whether the current statement is certain to run, because it is in no branch or loop. */
   get isCertain(): boolean {
     return this.histories.length === 0 && !this.keepsAll;
   }
@@ -52,7 +52,7 @@ export class State {
     this.set(cell, old ? eitherContents(old, contents) : contents);
   }
 
-  /** Any one of some pieces of work may run, or none. Each starts from the same state. */
+  /** Runs alternatives of which one or none may happen. Each starts from the same state, and the results are merged. */
   branches(works: readonly (() => void)[]): void {
     const ends = new Map<Cell, Contents | undefined>();
     for (const work of works) {
@@ -64,13 +64,15 @@ export class State {
     for (const [cell, contents] of ends) this.put(cell, contents);
   }
 
-  /** Work that runs at another time than the script. Later work may see what it leaves, if it `lasts`. */
+  /** Runs work that happens at another time, such as a trigger. Its changes are undone unless `lasts` is set. */
   isolated(work: () => void, lasts: boolean): void {
     if (lasts) return this.branches([work]);
     for (const [cell, [before]] of this.record(work)) cell.contents = before;
   }
 
-  /** Work that may have stopped at any statement, if `stops` says so afterwards. Tells whether it added nothing. */
+  /**
+   * Runs work that may stop at any statement, if `stops` says so afterwards. Returns true if no cell gained anything.
+   */
   interruptible(work: () => void, stops: () => boolean = () => true, widens: boolean = false): boolean {
     const history = this.record(work);
     let settled = true;
@@ -82,7 +84,7 @@ export class State {
     return settled;
   }
 
-  /** Each round can move a value one variable further, so it runs until nothing moves. */
+  /** Each round of a loop can move a value one variable further, so the body runs until nothing changes. */
   loop(work: () => void): void {
     // A watcher needs a second round, to see what each statement takes from the round before.
     const least = this.watcher && this.loops === 0 ? 2 : 1;

@@ -1,4 +1,4 @@
-// What a table's name means: a CTE, a table that the script made, or one of the question.
+// Resolves a table name to a CTE, a table that the script made, or a table of the catalog.
 import { listed } from '../../../src/base/text.js';
 import type { Identifier } from '../syntax/tree.js';
 import type { Analysis, Surroundings } from './analysis.js';
@@ -52,7 +52,7 @@ function readPermanent(name: readonly Identifier[], analysis: Analysis): Relatio
     return { items: [unlistedColumns(text, flow)], rows: through(flow, JOIN) };
   }
   if (matches.length === 0 && /^(?:sys\.)?dual$/i.test(text)) return { items: [], rows: NOTHING };
-  // Routines often ask the engine about its own objects, which are no datasets. Statistics are made of the user's values.
+  // Routines often query system tables, which are no datasets. Statistics tables do count, since they hold user values.
   const isOwn = SYSTEM_TABLE.test(text) && !/stat/i.test(text) && !analysis.catalog.knows(name);
   if (isOwn && (analysis.variables.isInBlock || !analysis.state.isCertain)) return anyColumns(NOTHING);
   const table = matches[0] ?? (isTemporary(name) ? undefined : analysis.catalog.addUnlisted(name));
@@ -67,7 +67,7 @@ function readPermanent(name: readonly Identifier[], analysis: Analysis): Relatio
   return unknownRelation(text);
 }
 
-/** Gives the first columns the names of a list such as `t (a, b)`. `whole` says that it names them all. */
+/** Renames the first columns by a list such as `t (a, b)`. `whole` says that the list names all columns. */
 export function renamed(
   items: Item[],
   list: readonly Identifier[],

@@ -6,17 +6,17 @@ import type { LocalTable } from './local-tables.js';
 import { columnsNamed, flowOf, isColumn, isOpen, sameName, type Value } from './relation.js';
 
 export interface Variable extends LocalTable {
-  /** A `row` has fields, and FROM can read a `table`. A `result` is Snowflake's RESULTSET. */
+  /** A `row` has fields, a `table` can be read in FROM, and a `result` is Snowflake's RESULTSET. */
   kind?: 'row' | 'table' | 'result';
   /** The names of the fields, where its type gives them. */
   fields?: string[];
   /** A cursor's query is read when it is opened. */
   cursor?: { parameters: string[]; query: Token[] };
-  /** A trigger's NEW tells this of each field that is assigned. */
+  /** Set on a trigger's NEW, and called whenever the row or one of its fields is assigned. */
   onAssign?: (field: string | undefined) => void;
-  /** In a query of Snowflake Scripting, its name is that of a column unless it has a colon. */
+  /** In a query of Snowflake Scripting, the name means this variable only after a colon, and otherwise a column. */
   needsColon?: boolean;
-  /** Where it was declared. Other scopes may have it under another name. */
+  /** The scope that declared the variable. Other scopes may have it under an alias. */
   scope?: Names;
 }
 
@@ -43,7 +43,7 @@ export class Variables {
     return own === undefined ? found : this.scopes.findLast((scope) => scope.has(`<<${label}`))?.get(own);
   }
 
-  /** One of the innermost block. */
+  /** Finds a variable in the innermost block only. */
   findOwn(name: string): Variable | undefined {
     return (this.scopes.at(-1) ?? this.session).get(name.toLowerCase());
   }
@@ -59,7 +59,7 @@ export class Variables {
     return variable;
   }
 
-  /** One that nothing declared belongs to the session. */
+  /** Finds a variable, or else creates it in the session. */
   named(name: string): Variable {
     return this.find(name) ?? getOrAdd(this.session, name.toLowerCase(), () => ({ isShared: true }));
   }
@@ -85,7 +85,7 @@ export class Variables {
   }
 }
 
-/** Where no schema lists the fields of a record, it has those that the statement asks for. */
+/** The value of a variable. A record whose fields no schema lists gets those that the statement refers to. */
 export function valueIn(contents: Contents, name: string, tokens: readonly Token[]): Value {
   if (isSingle(contents)) return valueOf(contents);
   const [flow, fields, rest] = [flowOf(contents.items), contents.items.filter(isColumn), contents.items.find(isOpen)];
@@ -99,7 +99,7 @@ export function valueIn(contents: Contents, name: string, tokens: readonly Token
   return { flow, fields: [...fields, ...unlisted.map((field) => ({ ...rest.find(field), name: field }))] };
 }
 
-/** Whether a statement means a column by the name of a variable. */
+/** Whether the bare name of a variable means a column in this statement. */
 export function isHidden({ needsColon }: Variable, tokens: readonly Token[]): boolean {
   return !!needsColon && tokens.some(({ word }, at) => word === 'FROM' && tokens[at - 3]?.word !== 'EXTRACT');
 }

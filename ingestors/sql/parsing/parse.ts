@@ -1,4 +1,4 @@
-// One statement as a syntax tree.
+// Parses the tokens of one statement into a syntax tree, and retries around the parts that the parser refuses.
 import { parse } from '@polyglot-sql/sdk';
 import { repaired } from '../repairs/index.js';
 import type { Dialect } from '../syntax/dialects.js';
@@ -10,7 +10,7 @@ import { collectReferences } from './references.js';
 import { StatementText } from './statement-text.js';
 
 const MOST_RETRIES = 30;
-/** Each remedy parses the whole statement again, so a long one gets fewer. */
+/** Each retry parses the whole statement again, so a long statement gets fewer retries. */
 const MOST_TOKENS_TRIED = 100_000;
 
 export function treeOf(tokens: Token[], dialect: Dialect): Node | undefined {
@@ -35,7 +35,7 @@ function parseTokens(tokens: Token[], dialect: Dialect): Node | undefined {
   return trees.every((each) => each !== undefined) ? collectReferences(last.tree, last.text, trees) : undefined;
 }
 
-/** The next attempt after one that failed. A name is quoted only if that gets the parser further. */
+/** Retries with a keyword quoted as a name if that gets the parser further, or else without the faulty expression. */
 function nextAttempt({ text, fault, isTooDeep }: Attempt, dialect: Dialect): Attempt | undefined {
   for (const at of isTooDeep ? [] : [fault, fault - 1]) {
     const tokens = withNameQuoted(text.tokens, at, dialect);
@@ -46,7 +46,7 @@ function nextAttempt({ text, fault, isTooDeep }: Attempt, dialect: Dialect): Att
   return tokens && attempt(tokens, dialect);
 }
 
-/** Where several grammars are tried, the fault is that of the one which came furthest. */
+/** Tries each grammar of the dialect. If all fail, the fault is that of the grammar which got furthest. */
 function attempt(tokens: Token[], dialect: Dialect): Attempt {
   const failed = { text: new StatementText(tokens), fault: 0, isTooDeep: false };
   for (const grammar of grammarsOf(dialect)) {

@@ -1,4 +1,4 @@
-// What is done about a statement that the parser refuses, so that one odd expression costs only its own column.
+// Rewrites a statement that the parser refuses, so that one odd expression costs only its own column.
 
 import { replaced } from '../repairs/repair.js';
 import { type Dialect, fold, quoted } from '../syntax/dialects.js';
@@ -6,14 +6,14 @@ import type { ExpressionSpan } from '../syntax/expression-spans.js';
 import { closing, depthChange, outlineOf, syntheticTokens, type Token } from '../syntax/tokens.js';
 import type { StatementText } from './statement-text.js';
 
-/** The function that stands for an expression which cannot be parsed. Its arguments are the names in that expression. */
+/** A call of this function replaces an expression that cannot be parsed. Its arguments are the expression's names. */
 export const UNPARSED_EXPRESSION = '_headwater_unread';
-/** The function that stands for a subquery which was parsed by itself. */
+/** A call of this function replaces a subquery that is parsed separately. */
 export const SUBQUERY = '_headwater_subquery';
 
-/** The parser takes some 30 levels of nesting, and a subquery is two. */
+/** The parser accepts some 30 levels of nesting, and a subquery uses two. */
 const MOST_DEPTH = 12;
-/** With these, an expression could read a table or stand for anything at all. */
+/** An expression with one of these words could read a table or hide a template, so it cannot be replaced safely. */
 const UNBOUNDED = / (?:SELECT|JOIN|APPLY|LATERAL|TABLE|\{ [{%#]|\?) /;
 
 const STAR = /^ (?:\S+ \. )*\* |\. \* /;
@@ -36,7 +36,7 @@ export function withNameQuoted(tokens: readonly Token[], at: number, dialect: Di
   });
 }
 
-/** `fault` is the index of the token at which the parser stopped. Nothing if no one expression can be blamed. */
+/** Replaces the expression around the token at index `fault`. Returns undefined if no single expression is to blame. */
 export function withoutFaultyExpression(text: StatementText, fault: number): Token[] | undefined {
   const { tokens } = text;
   const span = text.spanAround(fault);
@@ -62,7 +62,7 @@ function withoutTableFunction(tokens: readonly Token[], fault: number): Token[] 
   return undefined;
 }
 
-/** The parser does not say which expression is too deep for it. */
+/** The parser does not say which expression is too deep for it, so the longest is replaced. */
 export function withoutLongestExpression(text: StatementText): Token[] | undefined {
   const sizes = new Map<ExpressionSpan, number>();
   for (const at of text.tokens.keys()) {
@@ -86,7 +86,7 @@ function without(tokens: readonly Token[], span: ExpressionSpan): Token[] | unde
   return [...tokens.slice(0, span.start), ...before, ...call, ...after, ...tokens.slice(span.end)];
 }
 
-/** The tokens before and after an expression that say which column it is, or that it is several. */
+/** The tokens to keep around a replaced expression: `column =` before it, or `AS alias` or `.*` after it. */
 function namingOf(tokens: readonly Token[], outline: string): [before: Token[], after: Token[]] {
   const before = tokens.slice(0, /^ \S+ (?:\. \S+ )*= /.exec(outline)?.[0].trim().split(' ').length ?? 0);
   const hasAlias = tokens.at(-2)?.word === 'AS' || (tokens.at(-2)?.word === ')' && tokens.at(-1)?.type === 'VAR');
@@ -102,7 +102,7 @@ function endOfNested(tokens: readonly Token[], start: number): number | undefine
   return /^[,)]$/.test(tokens[end]?.word ?? '') ? end : undefined;
 }
 
-/** Takes out the subqueries and calls that lie too deep. Each leaves a stand-in with its index in `subqueries`. */
+/** Moves deeply nested subqueries and calls to `subqueries`. Each leaves a stand-in call that has its index there. */
 export function withoutDeepParts(tokens: readonly Token[], subqueries: Token[][]): Token[] {
   const kept: Token[] = [];
   for (let at = 0, depth = 0; at < tokens.length; at++) {

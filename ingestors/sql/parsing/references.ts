@@ -1,4 +1,4 @@
-// Lists what a freshly parsed tree has to account for. `accounting.ts` checks it off.
+// Lists the references in a freshly parsed tree. `queries/unvisited.ts` later checks that each was visited.
 
 import type { Token } from '../syntax/tokens.js';
 import { Annotation, type Body, bodyOf, isMetadata, isNode, isQuery, kindOf, type Node } from '../syntax/tree.js';
@@ -6,11 +6,11 @@ import { SUBQUERY } from './recovery.js';
 import { type StatementText, sourceTexts } from './statement-text.js';
 
 const REFERENCES = new Set(['column', 'star', 'table', 'parameter']);
-/** A word that stands between others is taken for a keyword, as NAME is in `UNION BY NAME SELECT`. */
+/** A word counts as a name only where an operand can stand. NAME in `UNION BY NAME SELECT` is a keyword. */
 const BEFORE_OPERAND = /^(?:(?!::)[^\w'")]+|SELECT|DISTINCT|THEN|ELSE|FROM|JOIN)$/;
 const AFTER_OPERAND = /^(?:[^\w'"(]+|AS|FROM|WHEN|ELSE|END|WHERE|ON)$/;
 
-/** `subqueries` were parsed by themselves, and take the places of their stand-ins. */
+/** Also puts `subqueries`, which were too deep and were parsed separately, back in place of their stand-in calls. */
 export function collectReferences(tree: Node, text: StatementText, subqueries: readonly Node[]): Node {
   const whole: References = { nodes: [], dropped: [] };
   const all = [whole];
@@ -55,7 +55,7 @@ function subqueryIndexOf(node: Node): number | undefined {
   return call?.name === SUBQUERY ? Number((bodyOf(call.args[0], 'literal') as Body<'literal'>).value) : undefined;
 }
 
-/** The names in queries and expressions that the tree does not have in any spelling. Those of functions and types do not count. */
+/** Finds the names in queries and expressions that the parser left out of the tree, except functions and types. */
 function droppedNames(text: StatementText, words: ReadonlySet<string>): References['dropped'] {
   const { tokens } = text;
   const select = tokens.findIndex(({ word }) => word === 'SELECT');
@@ -73,11 +73,11 @@ function droppedNames(text: StatementText, words: ReadonlySet<string>): Referenc
   return absent.filter((token) => piecesOf(token.text).some((piece) => !pieces.has(piece)));
 }
 
-/** What a query, or a statement outside its queries, has to account for. */
+/** The references that must be visited in one query, or in the parts of a statement outside its queries. */
 export interface References {
-  /** Its columns, stars, tables and parameters. */
+  /** The nodes of columns, stars, tables and parameters. */
   nodes: Node[];
-  /** The names among its words that the parser left out of the tree. */
+  /** The names in the SQL text that the parser left out of the tree. */
   dropped: Token[];
 }
 

@@ -1,4 +1,4 @@
-// The text that the parser was given, and the way back from its tree to the words of an expression.
+// Keeps the text that the parser was given, so that a node of the tree can be traced back to its tokens.
 import { type ExpressionSpan, spansOf } from '../syntax/expression-spans.js';
 import type { Token } from '../syntax/tokens.js';
 import { Annotation, bodyOf, membersOf, type Node, nodesIn, pathOf } from '../syntax/tree.js';
@@ -31,7 +31,7 @@ export class StatementText {
     return low;
   }
 
-  /** The innermost expression that has the tokens from one index to another. */
+  /** The innermost expression that includes the tokens from index `first` to `last`. */
   spanAround(first: number, last: number = first): ExpressionSpan | undefined {
     this.spans ??= spansOf(this.tokens);
     let expression = this.spans[first];
@@ -60,7 +60,7 @@ export function expressionText(node: Node): string | undefined {
   if (path && !path.some(({ quoted }) => quoted)) return path.map(({ name }) => name).join('.');
   const references = referencesIn(node);
   const text = references[0] && sourceTexts.of(references[0]);
-  // Parts that lie very deep were parsed by themselves, so no one text has all of the expression.
+  // Deeply nested parts were parsed separately, so no single text has the whole expression.
   if (references.some((reference) => sourceTexts.of(reference) !== text)) return undefined;
   const places = references.flatMap((reference) => offsetOf(reference) ?? []).sort((a, b) => a - b);
   if (!text || places[0] === undefined) return undefined;
@@ -69,13 +69,13 @@ export function expressionText(node: Node): string | undefined {
   if (!expression) return undefined;
   const tokens = withoutName(text.tokens.slice(expression.start, expression.end), first - expression.start, node);
   const words = tokens.map(({ source, shown = source }) => shown.replace(SPACE_AND_COMMENTS, ' ').trimEnd());
-  // It is cut between words, since an erasure would not find the half of a literal.
+  // A long expression is cut between tokens, since erasure could not find half of a literal.
   let length = 0;
   const kept = words.filter((word) => (length += word.length) <= LONGEST_EXPRESSION);
   return `${kept.join('').trim()}${kept.length < words.length ? ' …' : ''}`;
 }
 
-/** The name is before `=` or `:`, after AS, or the last word. `first` is the index of the first column that is read. */
+/** Strips the result's name: `a =`, `a:`, `AS a` or a bare alias. `first` is the index of the first column read. */
 function withoutName(tokens: Token[], first: number, node: Node): Token[] {
   let sign = 1;
   while (tokens[sign]?.word === '.') sign += 2;

@@ -1,5 +1,5 @@
-// The names of the engines' own functions that read no table. Each stands under the first engine that has it.
-// A name that is missing here costs a needless gap, and never a missed tag.
+// The built-in functions that read no table, each listed under the first engine that has it. A missing name causes a
+// needless gap, but never a missed tag.
 
 export const STANDARD = `all any array case cast coalesce convert cube current_catalog current_date
   current_role current_time current_timestamp exists greatest grouping grouping_id grouping_sets if

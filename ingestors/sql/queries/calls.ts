@@ -19,9 +19,9 @@ import {
 import { applyToParts, type Operand } from './nested-values.js';
 import type { Scope } from './scope.js';
 
-/** The kinds of node that stand for any function, by its name. */
+/** The kinds of node that the parser uses for a call of any function, which the node then names. */
 const CALLS = nameSet('function aggregate_function method_call combined_parameterized_agg parameterized_agg');
-/** The parser's names for syntax whose result is made from its operands, and no more. */
+/** The parser's names for syntax whose result is made only from its operands. */
 const OPERATORS =
   nameSet(`and or xor not neg add sub mul div mod int_div concat d_pipe collation cast try_cast safe_cast tuple
   bitwise_and bitwise_or bitwise_xor bitwise_not bitwise_left_shift bitwise_right_shift is_null is_true is_false any all operator
@@ -41,16 +41,16 @@ const RENAMED =
   ts_or_ds_to_datetime ts_or_ds_to_time ts_or_ds_to_timestamp try_base64_decode_binary try_base64_decode_string
   str_position`);
 
-/** Their queries run on another server. */
+/** The query that these functions are given runs on another server. */
 const REMOTE = /dblink|openquery|openrowset|external_query|_query$/;
 
-/** Whether the walker knows that a kind of node has all its inputs as operands. */
+/** Whether a kind of node is known to have all its inputs as operands. */
 export function isKnownKind(kind: string): boolean {
   const name = canonicalName(kind);
   return OPERATORS.has(name) || CALLS.has(name) || isPredicate(name) || RENAMED.has(name) || isBuiltin(name);
 }
 
-/** `written` is the name that it is called by, with any schema. */
+/** Works out the value of a call. `written` is the function's name as the SQL gives it, with any schema. */
 export function applyCall(node: Node, written: string, operands: readonly Operand[], scope: Scope): Value {
   const { analysis } = scope;
   const kind = canonicalName(kindOf(node));
@@ -66,7 +66,7 @@ export function applyCall(node: Node, written: string, operands: readonly Operan
       return { flow: merge([all(TRANSFORMATION).flow, unknownCall(written, nodes, analysis)]) };
     }
   }
-  // Comparing a boolean with TRUE or FALSE gives all that there is to know of it.
+  // Comparing a boolean with TRUE or FALSE reveals its whole value.
   if (isPredicate(kind) && operands.some((operand) => 'boolean' in bare(operand.node))) return all(TRANSFORMATION);
   const name = nameOf(node, written, operands);
   if (isOfOtherEngine(name, analysis.dialect)) return all(TRANSFORMATION);
@@ -76,7 +76,7 @@ export function applyCall(node: Node, written: string, operands: readonly Operan
   return parts ?? { flow: merge(operands.map(({ value }, index) => through(value.flow, marks[index] ?? mark))) };
 }
 
-/** `a = ANY (…)` is a test, and ClickHouse's `any(a)` is not. */
+/** The name under which a call is looked up. `a = ANY (…)` is a predicate, but ClickHouse's `any(a)` is not. */
 function nameOf(node: Node, written: string, operands: readonly Operand[]): string {
   if ('any' in node || 'all' in node) return operands.length > 1 ? 'in' : 'anyvalue';
   // `a OPERATOR(public.=) b`, as PostgreSQL prints a comparison of an extension's type.
@@ -84,7 +84,7 @@ function nameOf(node: Node, written: string, operands: readonly Operand[]): stri
   return /(?:^|\.)(?:[<>]=?|=|<>|!=|!?~~?\*?)$/.test(operator) ? 'eq' : canonicalName(written);
 }
 
-/** What a function of unknown body may read: any table of the statement, and those of a query that it is given as text. */
+/** A function of unknown body may read any table of the statement, and those of a query passed to it as text. */
 export function unknownCall(written: string, args: readonly Node[], analysis: Analysis): Flow {
   analysis.calls.add(written);
   analysis.gap('UNSUPPORTED', `What the function ${written} reads is not known.`);
@@ -95,7 +95,7 @@ export function unknownCall(written: string, args: readonly Node[], analysis: An
   return blindTo([OPAQUE, ...trees.map((tree) => analysis.query(tree, { analysis }).rows)]);
 }
 
-/** A name that leaves out its schema may be the policy's function. One in another schema is not. */
+/** Whether the policy lists a function as masking. The two names match if either only leaves out the schema. */
 function isMask(written: string, { masks }: Analysis): boolean {
   return [...masks].some(
     (mask) => `.${mask}`.endsWith(`.${written}`) || (mask.includes('.') && written.endsWith(`.${mask}`)),

@@ -1,4 +1,4 @@
-// The value of an expression. One of a kind that is not known here is a gap on whatever is made from it.
+// Works out where the value of an expression comes from. An unknown kind of expression becomes a gap.
 
 import {
   AGGREGATION,
@@ -65,7 +65,7 @@ const COUNTS_FROM_ONE = /^(?:postgresql|duckdb|trino|presto|athena|clickhouse)$/
 const MAPS_ELEMENTS = /^(?:(?:array|list)?(?:transform|apply)|arraymap)$/;
 const PICKS_ELEMENTS = /^(?:array|list)?filter$/;
 
-/** For a value that may be written. It remembers its expression, unless that only names one that has its own. */
+/** As `valueOf`, but also records the expression, whose text is shown on edges. A plain copy keeps its source's. */
 export function evaluate(node: Node, scope: Scope): Value {
   const value = valueOf(node, scope);
   const isCopy = value.computedBy && pathOf(bare(bodyOf(node, 'alias')?.this ?? node));
@@ -109,10 +109,10 @@ const READERS: { [K in ReturnType<typeof kindOf>]?: (body: Body<K>, scope: Scope
   named_argument: (argument, scope) => valueOf(argument.value, scope),
   braced_wildcard: valueOf,
   dot: (dot, scope) => fieldOf(valueOf(dot.this, scope), dot.field.name),
-  // The parser takes a few columns for mere words, as after CONNECT_BY_ROOT.
+  // The parser takes some columns for keywords, as after CONNECT_BY_ROOT.
   var: (word, scope) => scope.columnIfListed(word.this) ?? CONSTANT,
   identifier: (word, scope) => scope.columnIfListed(word.name) ?? CONSTANT,
-  // What a function makes of a whole table that it is given is not known.
+  // In `f(TABLE t)` the function may do anything with the table, so the flow is blind.
   table_argument: (argument, scope) => {
     const name = pathOf(visit(argument.this)) ?? partsOf(membersOf(argument.this) as Body<'table'>);
     if (argument.prefix !== 'TABLE') return { flow: OPAQUE };
@@ -142,7 +142,7 @@ const READERS: { [K in ReturnType<typeof kindOf>]?: (body: Body<K>, scope: Scope
   window_function: ({ this: inner, over, keep }, scope) =>
     withFlow(valueOf(inner, scope), through(merge([windowKeys(over, scope), flowIn(keep, scope)]), WINDOW)),
   within_group: ({ this: inner, order_by: order }, scope) => {
-    // A percentile is made of what it orders. A list is only sorted by it, and a rank only counts.
+    // A percentile is made from its ORDER BY values. For `string_agg` or `rank`, those values only sort.
     const mark = /agg|concat|rank|cume/.test(calledName(inner)) ? SORT : AGGREGATION;
     return withFlow(valueOf(inner, scope), through(flowIn(order, scope), mark));
   },
@@ -166,7 +166,7 @@ export function windowKeys(over: Body<'over'>, scope: Scope, seen: number = 0): 
   return merge([inherited, flowIn([over.partition_by, over.order_by, over.frame], scope)]);
 }
 
-/** A lambda's first parameter is the element. Any other is its position. */
+/** The value of a lambda's body. The first parameter is the array element, and any other is the element's position. */
 function bodyValue(
   { parameters, body }: Pick<Body<'lambda'>, 'parameters' | 'body'>,
   element: Value,
@@ -187,7 +187,7 @@ function call(node: Node, scope: Scope): Value {
     if (mark) clauses.push(through(flowIn(member, scope), mark));
     else nodesIn(member, args);
   }
-  // PostgreSQL prints the last arguments of some functions as one array.
+  // PostgreSQL prints the last arguments of some functions as `VARIADIC ARRAY[…]`.
   const variadic = bodyOf(bodyOf(args.at(-1), 'variadic')?.this, 'array_func');
   if (variadic) args.splice(-1, 1, ...variadic.expressions);
   let written = calledName(node);
@@ -204,7 +204,7 @@ function call(node: Node, scope: Scope): Value {
   return withFlow(applyCall(node, written, operands, scope), merge(clauses));
 }
 
-/** The calls whose arguments are not plain values. */
+/** Handles the calls whose arguments are not ordinary values, such as `count(*)` and functions that take a lambda. */
 function specialCall(written: string, args: readonly Node[], scope: Scope): Value | undefined {
   const [first, second] = args;
   if (written === UNPARSED_EXPRESSION) return unread(args, scope);
@@ -233,7 +233,7 @@ function specialCall(written: string, args: readonly Node[], scope: Scope): Valu
     : withFlow(reshaped(whole, TRANSFORMATION), through(result.flow, CONDITIONAL));
 }
 
-/** `ARRAY[a, b][1]`. Nothing unless both the array and the position are spelled out, in an engine that counts from one. */
+/** Picks the element in `ARRAY[a, b][1]`. Array and index must be literals, in an engine that counts from one. */
 function literalElement(array: Node, position: Node, scope: Scope): Value | undefined {
   const items = bodyOf(bare(array), 'array_func')?.expressions;
   const literal = bodyOf(position, 'literal');
@@ -244,7 +244,9 @@ function literalElement(array: Node, position: Node, scope: Scope): Value | unde
   return reshaped(values[Number(literal.value) - 1] ?? CONSTANT);
 }
 
-/** Stands for words that could not be parsed. They may use any table of the statement, and the variables among them. */
+/**
+ * The value of an expression that could not be parsed. It may use any table of the statement, or a variable it names.
+ */
 function unread(names: readonly Node[], scope: Scope): Value {
   const { analysis } = scope;
   analysis.gap('UNPARSED', `An expression cannot be parsed as ${analysis.dialect.name} SQL.`);

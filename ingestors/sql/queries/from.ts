@@ -45,7 +45,7 @@ type Join = Body<'join'>;
 interface Naming {
   alias?: Identifier | null;
   column_aliases?: Identifier[];
-  /** It comes after LATERAL or APPLY. */
+  /** The source comes after LATERAL or APPLY, so it can refer to the sources before it. */
   lateral?: boolean;
 }
 
@@ -55,7 +55,7 @@ export function readFrom(tables: readonly Node[], joins: readonly Join[], scope:
   for (const table of tables) {
     before = scope.items;
     left = addSource(table, scope);
-    // A table's own list is kept where it can be, since the index of its names goes with it.
+    // The first table's list is reused and not copied, since `columnsNamed` caches an index for each list.
     scope.items = before.length > 0 ? [...before, ...left] : left;
     scope.analysis.spend(before.length);
   }
@@ -119,7 +119,7 @@ function arrayJoin(node: Node, scope: Scope): Item[] {
   });
 }
 
-/** Adds one thing in FROM to the scope's sources, and returns its columns. */
+/** Adds one item of FROM to the scope's sources, and returns its columns. */
 export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item[] {
   const node = bare(wrapped);
   const wrapper = unwrapped(node, outer);
@@ -134,7 +134,7 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     const { values, keys } = splitRows(scope.analysis.charge(rows));
     scope.rows.push(keys);
     visitColumns(items, scope.analysis);
-    // Two sources may not share a column, or the sides of a self-join could not be told apart.
+    // Each side of a self-join needs column objects of its own, or the two could not be told apart.
     const isShared = scope.sources.some((source) => source.items[0] === items[0]);
     if (isShared || values.size > 0 || list.length > 0) scope.analysis.spend(items.length);
     const own = isShared || values.size > 0 ? copies(items, values) : items;
@@ -154,7 +154,7 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     const isArray =
       scope.analysis.dialect.structs && name.length > 1 && scope.source([name[0]?.name ?? ''])?.name.length === 1;
     if (isArray) return add(elementsOf(scope.resolve(name), (alias ?? name.at(-1))?.name ?? '', scope));
-    // A table's hints, its time to travel to and a reader's options bring no values.
+    // Table hints, time travel clauses and the options of a file reader move no values.
     visitAll(membersOf(node));
     const parts = name.map((part) => part.name);
     return addRelation(readTable(name, scope), parts);
@@ -185,7 +185,7 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
   return addRelation(tableFunction(node, alias?.name ?? '', names, scope), calledName(node).split('.').slice(-1), []);
 }
 
-/** What is under an alias or LATERAL, with the names that these give it. */
+/** Strips an alias or LATERAL from a source, and returns the names that they give it. */
 function unwrapped(node: Node, outer: Naming): { node: Node; naming: Naming } | undefined {
   if ('alias' in node) return { node: node.alias.this, naming: { ...node.alias, lateral: outer.lateral } };
   if ('lateral' in node) {
@@ -201,7 +201,7 @@ function unwrapped(node: Node, outer: Naming): { node: Node; naming: Naming } | 
   return { node: inner, naming: { alias: bodyOf(typed.this, 'identifier'), column_aliases: names } };
 }
 
-/** `more` may flow into any of them. */
+/** Copies columns, and adds the flow `more` to each. */
 function copies(items: readonly Item[], more: Flow): Item[] {
   const copy = (item: Item): Item => {
     if (isColumn(item)) return { ...withFlow(item, more) };
@@ -211,7 +211,7 @@ function copies(items: readonly Item[], more: Flow): Item[] {
   return items.map((item) => made.get(item) as Item);
 }
 
-/** The parser does not always say that a subquery is lateral. One that names a sibling must be. */
+/** Whether a subquery is lateral. The parser does not always say, but one that names an earlier source must be. */
 function seesSiblings(node: Node, scope: Scope): boolean {
   if (scope.sources.length === 0) return false;
   const names = (each: Node): boolean => {

@@ -1,4 +1,4 @@
-// What the engines' own functions do to their arguments. Names are in lower case, without underscores.
+// How built-in functions use their arguments. Names are compared in lower case and without underscores.
 
 import { AGGREGATION, CONDITIONAL, COUNT, TRANSFORMATION } from '../analysis/flow.js';
 import type { Dialect } from '../syntax/dialects.js';
@@ -11,7 +11,7 @@ export function canonicalName(name: string): string {
   return name.slice(name.lastIndexOf('.') + 1).replace(/[_ ]/g, '');
 }
 
-/** By engine, since the hash of one may be anybody's function in another. */
+/** Hash functions are listed by engine, since the same name may be a user-defined function in another engine. */
 const HASHES: [engines: RegExp, names: Set<string>][] = [
   [/^(?!sqlite|tsql|fabric|oracle)/, nameSet('md5 md5_digest')],
   [/postgresql|cockroachdb|risingwave|materialize/, nameSet('sha224 sha256 sha384 sha512 hashtext hashtextextended')],
@@ -33,7 +33,7 @@ const HASHES: [engines: RegExp, names: Set<string>][] = [
   [/generic/, nameSet('sha sha1 sha2 sha256 sha512 hashbytes farm_fingerprint xxhash64')],
 ];
 
-/** PostgreSQL's pgcrypto may be installed in any schema, so its functions are told by their arguments too. */
+/** PostgreSQL's pgcrypto may be installed in any schema, so its functions are also recognised by their arguments. */
 const PGCRYPTO = /^(?:(?:public|extensions|pgcrypto)\.)?(?:digest|hmac|crypt)$/;
 const PGCRYPTO_METHOD = /^(?:md5|sha\d+|gen_salt)$/i;
 
@@ -49,7 +49,7 @@ const AGGREGATES = nameSet(`aggregate_function sum sum_if avg mean min max media
   percentile percentile_cont percentile_disc percentile_approx approx_percentile approx_quantile approx_quantiles quantile
   approx_top_k approx_top_count max_by min_by arg_max arg_min`);
 
-/** They answer yes or no. Operators go by the parser's names for them. */
+/** Functions and operators that return true or false. Operators are listed under the parser's names for them. */
 const PREDICATES = nameSet(`eq neq lt lte gt gte null_safe_eq null_safe_neq equal_null between in is is_json member_of
   like ilike rlike glob similar_to match match_against ts_match overlaps adjacent extends_left extends_right search
   regexp_like regexp_i_like regexp_contains regexp_full_match contains contains_substr starts_with ends_with prefix suffix
@@ -59,7 +59,7 @@ const PREDICATES = nameSet(`eq neq lt lte gt gte null_safe_eq null_safe_neq equa
   jsonb_path_match jsonb_contains_all_top_keys jsonb_contains_any_top_keys xpath_exists xmlexists
   is_nan is_inf is_finite is_empty is_numeric is_date is_not_null is_array is_object is_null_value empty not_empty`);
 
-/** They tell how long a value is, where something is in it, how like another it is, or what kind it is. */
+/** Functions that return only a value's length or type, a position in it, or its similarity to another. */
 const MEASURES =
   nameSet(`length len char_length character_length octet_length bit_length byte_length data_length strlen lengthb
   length_utf8 length_grapheme array_length array_size cardinality size map_size list_count list_unique array_unique array_ndims
@@ -69,16 +69,16 @@ const MEASURES =
   jaccard jaro_similarity jarowinkler_similarity strcmp typeof pg_typeof json_type json_typeof jsonb_typeof num_nulls num_nonnulls
   grouping grouping_id rank dense_rank percent_rank cume_dist ntile conditional_true_event conditional_change_event`);
 
-/** The result is made from their first argument. The others say which part of it. */
+/** Functions whose result is made from the first argument. The others only choose a part, as in `left(a, n)`. */
 const FIRST_ONLY =
   nameSet(`nullif substring substr left right split split_part substring_index string_split string_to_array
   regexp_extract regexp_extract_all regexp_substr regexp_match regexp_matches regexp_split_to_array repeat
   max_by min_by arg_max arg_min nth_value array_slice list_slice array_remove array_except sum_if avg_if min_if max_if any_if`);
-/** Their second argument is what to look for, or how far. */
+/** Functions whose second argument is only a search text, a length or an offset, as in `replace(a, b, c)`. */
 const SECOND_CHOOSES = nameSet('replace regexp_replace translate array_replace lag lead lpad rpad');
 const FIRST_CHOOSES = nameSet('if if_func iff iif nvl2 choose elt');
 
-/** Names that people also give to functions of their own, with the engines in which they have the meaning above. */
+/** Names that are built in only in some engines. Elsewhere they are likely user-defined, and may do anything. */
 const OF_SOME_ENGINES: [names: Set<string>, engines: RegExp][] = [
   [nameSet('prefix suffix array_unique list_unique entropy jaccard'), /duckdb|clickhouse/],
   [nameSet('has has_any has_all empty not_empty uniq'), /clickhouse/],
@@ -99,12 +99,12 @@ export function isHash(name: string, { name: engine }: Dialect): boolean {
   return HASHES.some(([engines, names]) => names.has(name) && engines.test(engine));
 }
 
-/** `method` is its last argument: a string, or the name of a function that is called there. */
+/** `method` is the call's last argument: a string such as 'sha256', or the name of a function such as `gen_salt`. */
 export function isPgcryptoHash(written: string, method: string, { name: engine }: Dialect): boolean {
   return PGCRYPTO.test(written) && PGCRYPTO_METHOD.test(method) && /postgresql|generic/.test(engine);
 }
 
-/** `kind` is that of the function's node. */
+/** The mark that a function puts on its arguments. `kind` is the kind of the function's node. */
 export function markOf(name: string, kind: string): number {
   if (COUNTS.has(name)) return COUNT;
   return AGGREGATES.has(name) || AGGREGATES.has(canonicalName(kind)) ? AGGREGATION : TRANSFORMATION;
@@ -125,7 +125,7 @@ export function markOfArgument(name: string, index: number, total: number, mark:
     // DECODE(subject, search, result, …, default). With two arguments it converts an encoding.
     (name === 'decode' && total > 2 && (index === 0 || (index % 2 === 1 && index < total - 1))) ||
     (name === 'multiif' && index % 2 === 0 && index < total - 1) ||
-    // These two are tests in some engines, and give a value in others.
+    // These two functions are predicates in some engines, and return a value in others.
     (name === 'isnull' && total === 1) ||
     (name === 'regexpmatches' && engine === 'duckdb');
   return chooses ? CONDITIONAL : mark;

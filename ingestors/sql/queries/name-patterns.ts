@@ -8,7 +8,7 @@ export function likePattern(text: string): string {
   return `^${source}$`;
 }
 
-/** Nothing for one that is invalid here, or that could take very long to match. */
+/** Returns undefined for a pattern that JavaScript refuses, or that could take very long to match. */
 export function regexOf(text: string, ignoreCase: boolean = false): RegExp | undefined {
   const source = text.replace(/^\(\?i\)/, '');
   if (/\)[*+{]/.test(source) || (source.match(/[*+]|\{\d*,/g)?.length ?? 0) > MOST_REPEATS) return undefined;

@@ -1,4 +1,4 @@
-// Structs, objects and arrays that a query builds, so that taking one part of them brings none of the others.
+// Tracks the structs, objects and arrays that a query builds, so that taking one part brings only its own sources.
 import { chunks } from '../../../src/base/collections.js';
 import { CONDITIONAL, merge, TRANSFORMATION, through } from '../analysis/flow.js';
 import {
@@ -18,7 +18,7 @@ import { nameSet } from './function-kinds.js';
 export interface Operand {
   node: Node;
   value: Value;
-  /** The name that it is given, as in `a := b` or `b AS a`. */
+  /** The operand's name, as in `a := b` or `b AS a`. */
   parameter?: string;
 }
 
@@ -28,7 +28,7 @@ const FROM_FIELDS = nameSet('struct struct_func struct_pack');
 const ARRAYS =
   nameSet(`array array_func array_construct list_value list_pack json_array json_build_array jsonb_build_array
   array_agg list collect_list collect_set group_array json_agg jsonb_agg json_array_agg json_group_array`);
-/** They give one of their arguments, or the same value in another form. */
+/** These functions return one of their arguments, or the same value in another form, so its fields are kept. */
 const SAME_SHAPE =
   nameSet(`coalesce if_null is_null nvl nvl2 null_if if if_func iff iif try any_value arbitrary first last min max
   max_by min_by arg_max arg_min first_value last_value nth_value lag lead to_json to_jsonb row_to_json to_json_string to_variant
@@ -52,13 +52,15 @@ export function arrayOf(element: Value): Value {
   return element.array ? { flow: element.flow } : { ...element, array: true };
 }
 
-/** Any one element. Of an object that the query built, that is any of its values, whose shapes may differ. */
+/**
+ * Any one element of an array. For an object that the query built, that is any of its values, so fields are dropped.
+ */
 export function elementOf(whole: Value): Value {
   if (whole.built && !whole.array) return { flow: through(whole.flow, TRANSFORMATION) };
   return { ...reshaped(whole), array: undefined };
 }
 
-/** Nothing for a function that does not build or take apart a value. `marks` has the mark of each operand. */
+/** Applies a function that builds or takes apart a nested value, or returns undefined. `marks` is by operand. */
 export function applyToParts(
   name: string,
   node: Node,
@@ -77,7 +79,7 @@ export function applyToParts(
     const others = through(merge(operands.slice(2).map(({ value }) => value.flow)), TRANSFORMATION);
     return withFlow(atPath(first.value, second, node), others);
   }
-  // Most values have no parts, and need none of the rest.
+  // The remaining functions matter only if an operand has fields.
   if (!operands.some(({ value }) => value.fields)) return undefined;
   if (ELEMENTS.has(name) && !second) return elementOf(first.value);
   const cast = bodyOf(node, 'cast') ?? bodyOf(node, 'try_cast') ?? bodyOf(node, 'safe_cast');

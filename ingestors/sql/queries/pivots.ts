@@ -1,4 +1,4 @@
-// PIVOT, UNPIVOT and MATCH_RECOGNIZE. Each is given a scope that holds only the rows that it reshapes.
+// PIVOT, UNPIVOT and MATCH_RECOGNIZE. Each gets a scope that holds only its own source.
 
 import { CONDITIONAL, FILTER, type Flow, GROUP_BY, merge, NOTHING, OPAQUE, SORT, through } from '../analysis/flow.js';
 import {
@@ -63,7 +63,9 @@ export function pivot(clause: Body<'pivot'>, scope: Scope): Item[] {
   return [...kept, ...(made ?? [unlistedColumns('PIVOT', merge([more, ...values.map(({ flow }) => flow)]))])];
 }
 
-/** Nothing where the names depend on the data, or engines differ on them. */
+/**
+ * The columns that PIVOT makes. Returns undefined if their names depend on the data or are not known for the engine.
+ */
 function pivotedColumns(list: Node[], aggregates: Node[], values: Value[], scope: Scope): Column[] | undefined {
   const engine = scope.analysis.dialect.name;
   const labels = list.map((item) => {

@@ -1,4 +1,4 @@
-// Any query, with its CTEs.
+// Works out the columns and rows of any query, with its CTEs.
 
 import type { Surroundings } from '../analysis/analysis.js';
 import { FILTER, type Flow, merge, NOTHING, onlyRead, sameFlow, through } from '../analysis/flow.js';
@@ -13,7 +13,7 @@ import { addOrder, isNamedValue, readSelect } from './select.js';
 import { byName, byPosition, subtract } from './set-operations.js';
 import { unvisitedFlow, visitAll } from './unvisited.js';
 
-// These engines need no RECURSIVE.
+// In these engines a CTE can refer to itself without the word RECURSIVE.
 const ALWAYS_RECURSIVE = /^(?:tsql|fabric|oracle|snowflake|sqlite)$/;
 
 export function readQuery(wrapped: Node, outside: Surroundings): Relation {
@@ -29,7 +29,7 @@ function tablesOfCtes({ ctes }: Surroundings): Flow {
   return onlyRead([...(ctes?.values() ?? [])].map(({ rows }) => rows));
 }
 
-/** The same for the CTEs of a query's own WITH, if it has one. */
+/** Counts the tables of the CTEs in a query's own WITH as read, if it has one. */
 function withTablesOfCtes({ items, rows }: Relation, around: Surroundings, outside: Surroundings): Relation {
   return { items, rows: around === outside ? rows : merge([rows, tablesOfCtes(around)]) };
 }
@@ -62,7 +62,7 @@ function readSetOperation(top: Node, outside: Surroundings): Relation {
     chain.push({ node: first, operation, around });
     first = operation.left;
   }
-  // The parser may hang the WITH of the whole on its first SELECT.
+  // The parser may attach the WITH of a whole union to its first SELECT.
   const leadingWith = bodyOf(first, 'select')?.with;
   const shared = withCtes(leadingWith, around);
   let result = 'select' in first ? readSelect(first.select, shared) : readQuery(first, shared);
@@ -111,9 +111,9 @@ export function withCtes(clause: Body<'with'> | null | undefined, outside: Surro
     const anchor =
       clause.recursive || ALWAYS_RECURSIVE.test(analysis.dialect.name) ? anchorOf(cte.this, name) : undefined;
     let relation = read(anchor ?? cte.this);
-    // Each round can move a value one column further, so it is read until nothing moves.
+    // Each round of a recursive CTE can move a value one column further, so it is read until nothing changes.
     for (let settled = !anchor; !settled; ) {
-      // A struct could be nested deeper in each round, so a round sees only whole values.
+      // A struct could nest deeper in each round without end, so fields are dropped between rounds.
       const items = relation.items.map((item) => (isColumn(item) ? { name: item.name, flow: item.flow } : item));
       ctes.set(name, { items, rows: relation.rows });
       const next = read(cte.this);

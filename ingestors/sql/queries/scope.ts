@@ -24,27 +24,27 @@ import { reportUnplaced } from '../analysis/tables.js';
 import type { Body, Identifier, Node } from '../syntax/tree.js';
 import { visit } from './unvisited.js';
 
-/** Something in FROM, under the name that qualifies its columns. */
+/** A table, subquery or function in FROM, under the name that qualifies its columns. */
 export interface Source {
   name: string[];
   items: Item[];
-  /** What its name alone stands for, if that is not its row. */
+  /** The value of the bare alias where that is not the whole row, as for `x` in `unnest(a) AS x`. */
   value?: Value;
 }
 
 export type Clause = 'select' | 'where' | 'later';
 
-// The parser takes these for columns.
+// The parser takes these keywords and variables for columns.
 const KEYWORDS =
   /^(?:@.*|default|user|(?:session|system)_user|current_(?:user|role|schema|catalog|database|date|time|datetime|timestamp)|localtime(?:stamp)?|sysdate|systimestamp|rownum|rowid|connect_by_is(?:leaf|cycle))$/i;
-/** Engines give these to tables that do not list them. */
+/** Engines provide these columns though no schema lists them. */
 const SYSTEM_COLUMNS = /^(?:ctid|tableoid|_table_suffix|_partition(?:time|date)|metadata\$\w+)$/i;
 const NO_VALUE: Value = { flow: NOTHING };
 
 export class Scope implements Surroundings {
   readonly analysis: Analysis;
   sources: Source[] = [];
-  /** What a star gives, and where a name with no qualifier is looked for. */
+  /** The columns of all sources, which `*` expands to and in which an unqualified name is looked up. */
   items: Item[] = [];
   /** The select list so far, by name in lower case. */
   readonly aliases = new Map<string, Column>();
@@ -52,7 +52,7 @@ export class Scope implements Surroundings {
   clause: Clause = 'where';
   /** The row that MySQL's `VALUES(column)` reads. */
   proposed?: Item[];
-  /** The column that each `COLUMNS(…)` stands for at the moment. */
+  /** The column that each `COLUMNS(…)` stands for while the expression around it is repeated. */
   selected?: ReadonlyMap<Node, Value>;
   /** This scope and those around it, from the inside out. */
   private readonly chain: Scope[] = [this];
@@ -91,7 +91,7 @@ export class Scope implements Surroundings {
     return this.chain.flatMap(({ sources }) => sources).find(({ items }) => columnsNamed(items, name).length > 0);
   }
 
-  /** A column, with or without its table before it and its fields after it. */
+  /** Resolves a dotted name such as `t.column.field`, in which the table and the fields are optional. */
   resolve(path: readonly Identifier[], node?: Node): Value {
     if (node) visit(node);
     const names = path.map((part) => this.analysis.spell(part));
@@ -104,7 +104,7 @@ export class Scope implements Surroundings {
       return names.slice(length + 1).reduce(fieldOf, value);
     }
     if (names.length > 1 && !this.columnIfListed(first)) {
-      // A record's field, or a parameter after the name of its routine.
+      // The name may be a field of a record variable, or a parameter qualified by its routine's name.
       const whole = this.analysis.variable(first);
       const value = whole ?? this.analysis.variable(names.slice(0, 2).join('.'));
       if (value) return names.slice(whole ? 1 : 2).reduce(fieldOf, value);
@@ -117,7 +117,7 @@ export class Scope implements Surroundings {
     return names.slice(1).reduce(fieldOf, this.unqualified(first, !!path[0]?.quoted));
   }
 
-  /** `:a`, `$a` or `$1`. One that the script does not set is given by whoever runs it. */
+  /** Reads `:a`, `$a` or `$1`. A parameter that the script does not set comes from the application, and has no flow. */
   parameter(parameter: Body<'parameter'>): Value {
     visit({ parameter });
     const { name, index, style } = parameter;
@@ -134,7 +134,7 @@ export class Scope implements Surroundings {
     return column ?? { flow: blindTo([OPAQUE, flowOf(items)]) };
   }
 
-  /** The one value that a nested query or a routine gives. Its keys become this query's. */
+  /** The value of a scalar subquery or a routine. The columns that decide its rows then decide this query's too. */
   scalar({ items, rows }: Relation, isStruct: boolean = false): Value {
     const { values, keys } = splitRows(rows);
     this.rows.push(keys);
@@ -148,7 +148,7 @@ export class Scope implements Surroundings {
     return { flow: flowOf(items), fields: items.some(isOpen) ? undefined : items.filter(isColumn), built: true };
   }
 
-  /** A column that must be among some items. */
+  /** Finds a column among `items`, and reports a gap if it is missing or ambiguous. */
   within(items: readonly Item[], name: string): Value {
     return this.listed(items, name) ?? this.unlisted(items, name);
   }
@@ -172,7 +172,7 @@ export class Scope implements Surroundings {
 
     const where = listed(unique(rests.map(({ label }) => label)).sort()) || 'what the query reads';
     this.analysis.gap('UNKNOWN_COLUMN', `There is no column ${name} in ${where}.`);
-    // Most likely a schema is stale. But the name may also stand for something that is made from other columns.
+    // Most likely a schema is stale. But the name may also be computed from other columns, so the flow is blind.
     const unknown = blindTo([flowOf(items), ...rests.map(({ blind }) => blind)]);
     return withFlow(rests.length === 1 && rests[0] ? rests[0].find(name) : NO_VALUE, unknown);
   }
@@ -221,7 +221,7 @@ export class Scope implements Surroundings {
     return this.unlisted(visible, name);
   }
 
-  /** A column hides an alias, and a table with no schema may have one of that name. */
+  /** Decides between a select alias and a column of the same name, which a table with no schema may have. */
   private aliasOrColumn(alias: Column, open: readonly UnlistedColumns[], clause: Clause): Value {
     const columns = open.map((rest) => rest.find(alias.name));
     const used = columns.find(({ flow }) => [...flow.keys()].some((origin) => origin.field && alias.flow.has(origin)));

@@ -75,12 +75,12 @@ export function readSelect(select: Body<'select'>, around: Surroundings): Relati
     through(flowIn([select.top, select.limit, select.offset, select.fetch, select.limit_by], scope), FILTER),
   );
   scope.rows.push(through(flowIn([select.distribute_by, select.sample], scope), SORT));
-  // A window that nothing uses is read only to be accounted for. The script follows INTO, and the rest are settings.
+  // An unused window is read only so that it counts as visited. INTO is handled elsewhere, and the rest move no values.
   for (const { spec } of scope.windows) windowKeys(spec, scope);
   visitAll([select.into, select.hint, select.locks, select.settings, select.format, select.for_json, select.for_xml]);
 
   const rows = scope.analysis.charge(merge(scope.rows));
-  // BigQuery's table of structs has their fields for columns.
+  // In BigQuery's `SELECT AS VALUE s`, the fields of the struct become the columns.
   const [only] = select.kind === 'VALUE' ? items.filter(isColumn) : [];
   if (only?.fields && !only.array) return { items: only.fields, rows };
   const isText = !!select.for_json?.length || !!select.for_xml?.length;
@@ -100,7 +100,7 @@ export function project(node: Node, scope: Scope): Item[] {
     expandPattern(node, scope) ??
     expandAround(node, scope, evaluate) ??
     generatedColumns(bare(alias?.this ?? node), alias?.column_aliases ?? [], scope);
-  // Copied, since two columns of one query are told apart by their identity.
+  // The columns are copied, since `SELECT *, *` must give distinct objects.
   if (several) return several.map((item) => (isColumn(item) ? { ...item } : item));
   // T-SQL also writes an alias as `name = value`.
   const equality = isTsql(analysis.dialect) ? bodyOf(node, 'eq') : undefined;
@@ -165,7 +165,7 @@ function ordinal(node: Node, items: readonly Item[]): Flow | undefined {
   return leading(items)[Number(literal.value) - 1]?.flow ?? flowOf(items.filter((item) => !isColumn(item)));
 }
 
-/** Here a name of the select list hides a column of FROM. */
+/** The flow of a key in ORDER BY or DISTINCT ON, where a name of the select list hides a column of FROM. */
 function sortKey(node: Node, items: readonly Item[], scope: Scope): Flow {
   const [name, ...more] = pathOf(node) ?? [];
   const [output] = name && more.length === 0 ? columnsNamed(items, name.name) : [];

@@ -1,4 +1,4 @@
-// What stands for several columns: a star with its modifiers, and `COLUMNS(…)`.
+// Expands `*` with its modifiers, and `COLUMNS(…)`, into columns.
 import { getOrAdd } from '../../../src/base/collections.js';
 import { OPAQUE, TRANSFORMATION, through } from '../analysis/flow.js';
 import {
@@ -39,7 +39,7 @@ type Evaluate = (node: Node, scope: Scope) => Value;
 const HAS_COLUMNS = /^(?:duckdb|clickhouse|generic)$/;
 const STARS = new Set(['star', 'dot', 'apply', 'columns', 'function']);
 
-/** What a star stands for, if the node is one. */
+/** The columns that a node expands to, or undefined if it is no star. */
 export function expandStar(node: Node, scope: Scope, evaluate: Evaluate): Item[] | undefined {
   if (!STARS.has(kindOf(node))) return undefined;
   if ('star' in node) return withModifiers(visit(node).star, scope, evaluate);
@@ -106,7 +106,7 @@ function chosen(items: readonly Item[], selector: Node, scope: Scope): Item[] {
   return [unlistedColumns('a choice of columns', OPAQUE)];
 }
 
-/** A pattern, a list of names, or a condition on a name. Nothing if it is of another kind. */
+/** Turns a pattern, a list of names or a condition into a test on column names. Other forms give undefined. */
 function nameTest(wrapped: Node): ((name: string) => boolean) | undefined {
   const node = bare(bodyOf(wrapped, 'lambda')?.body ?? wrapped);
   const operands = nodesIn(membersOf(node));
@@ -135,7 +135,7 @@ function nameTest(wrapped: Node): ((name: string) => boolean) | undefined {
   return regex && ((name) => regex.test(name) !== !!membersOf(node).not);
 }
 
-/** ClickHouse's `* APPLY (f)`, whose columns have no plain names. */
+/** Expands ClickHouse's `* APPLY (f)`. The resulting columns have no usable names. */
 function applied({ this: star, expression }: Body<'apply'>, scope: Scope, evaluate: Evaluate): Item[] | undefined {
   const lambda = bodyOf(expression, 'lambda');
   const parameter = lambda?.parameters[0] ?? identifier('x');
@@ -181,7 +181,7 @@ function swapped(items: Item[], swaps: readonly Swap[]): Item[] {
   const rests = new Map(items.flatMap((item) => (isColumn(item) ? [] : [[item, without(item, names)] as const])));
   const result = items.map((item) => (isColumn(item) ? successors.get(item) : rests.get(item)) ?? item);
   const unlisted = swaps.filter(([name]) => columnsNamed(items, name).length === 0).map(([, column]) => column);
-  // A column that no schema lists has no known position, so the unknown ones come on both sides of it.
+  // A column that no schema lists has no known position, so unlisted columns are put on both sides of it.
   return unlisted.length === 0 ? result : [...result, ...unlisted, ...[...rests.values()].filter(isOpen)];
 }
 
@@ -189,7 +189,7 @@ function fieldsOf(value: Value, label: string): Item[] {
   return value.fields ?? [unlistedColumns(label, through(value.flow, TRANSFORMATION))];
 }
 
-/** Each name is a column, a column after its table, or a field after its struct. */
+/** Applies `* EXCEPT (…)`. Each name is `column`, `table.column` or `struct.field`. */
 export function exclude(all: Item[], names: readonly Identifier[], scope: Scope): Item[] {
   if (names.length === 0) return all;
   const paths = new Map<Item, string[][]>();
@@ -199,7 +199,7 @@ export function exclude(all: Item[], names: readonly Identifier[], scope: Scope)
     const source = more.length > 0 ? scope.source([first]) : undefined;
     const path = source ? more : [first, ...more];
     const columns = columnsNamed(source?.items ?? all, path[0] ?? '');
-    // Looked up for the gap that it gives if there is no such column.
+    // The lookup is made only to report a gap if there is no such column.
     if (columns.length === 0 && !rests.some(isOpen)) scope.within(all, path[0] ?? '');
     const meant = [...columns, ...rests.filter((rest) => !source || source.items.includes(rest))];
     for (const item of new Set(meant)) getOrAdd(paths, item, () => []).push(path);

@@ -35,7 +35,7 @@ import type { Scope } from './scope.js';
 import { visit } from './unvisited.js';
 
 export interface Generated extends Relation {
-  /** Set if each row is one value, for which the alias stands. */
+  /** Set if each row is a single value that the alias stands for, as in `unnest(a) AS x`. */
   value?: Value;
 }
 
@@ -43,13 +43,13 @@ interface Call {
   node: Node;
   args: Node[];
   values: Value[];
-  /** All that the arguments have. */
+  /** The flows of all arguments together. */
   flow: Flow;
   /** The names that the query gives to the columns. */
   names: string[];
 }
 
-/** A column with no name takes the function's alias. Nothing if the columns are not known. */
+/** Returns a function's columns, or undefined if they are not known. An unnamed column takes the function's alias. */
 type Generator = (call: Call) => Column[] | undefined;
 
 const position = (name: string, flow: Flow): Column => ({ name, flow: through(flow, CONDITIONAL) });
@@ -57,7 +57,7 @@ const element = (name: string, { values: [array] }: Call): Column => ({
   ...elementOf(array ?? { flow: NOTHING }),
   name,
 });
-/** The keys of an object that the query built are its own constants. */
+/** The keys of an object that the query built are constants, so they carry no values of its sources. */
 const keys = ({ values: [object], flow }: Call): Column =>
   object?.built && !object.array ? position('key', flow) : { name: 'key', flow };
 
@@ -198,7 +198,7 @@ function oneOrMany(given: Item[], alias: string, names: readonly Identifier[], s
   return { items, rows: NOTHING, value: only && items.length === 1 && 'name' in only ? only : undefined };
 }
 
-/** The columns of a function such as `stack` or `posexplode` in a select list. Nothing for one that gives a single value. */
+/** Expands `stack`, `posexplode` and the like in a select list. Returns undefined for a function of one column. */
 export function generatedColumns(node: Node, names: readonly Identifier[], scope: Scope): Item[] | undefined {
   const name = canonicalName(calledName(node));
   const isWide = /^(?:stack|jsontuple|inline(?:outer)?|posexplode(?:outer)?)$/.test(name);

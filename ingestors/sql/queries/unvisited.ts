@@ -1,5 +1,5 @@
-// The check that nothing in a statement goes unread. Whatever the readers or the parser pass over becomes a gap, so
-// that syntax which nobody has thought of gives possible tags and never a silent miss.
+// Checks that every reference in a statement was visited. Whatever the analysis or the parser skipped becomes a gap, so
+// unknown syntax gives possible tags and never a silent miss.
 import type { Analysis } from '../analysis/analysis.js';
 import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from '../analysis/flow.js';
 import { columnsNamed, type Item } from '../analysis/relation.js';
@@ -28,17 +28,17 @@ export function visit<N extends Node>(node: N): N {
   return node;
 }
 
-/** Notes that nothing in some part of a tree moves a value, as in a CHECK constraint. */
+/** Marks a whole subtree as visited, for SQL that moves no value, such as a CHECK constraint. */
 export function visitAll(tree: unknown): void {
   for (const node of nodesIn(tree)) visitAll(membersOf(visit(node)));
 }
 
-/** Notes the columns that a word may mean, in case the parser has left that word out. */
+/** Records the columns of a source, so that a name which the parser dropped can be recognised as a column. */
 export function visitColumns(items: readonly Item[], analysis: Analysis): void {
   relationsRead.set(analysis, (relationsRead.get(analysis) ?? new Set()).add(items));
 }
 
-/** Reports what a statement, or one of its outermost queries, has that no reader visited. That may flow anywhere. */
+/** Reports a gap for the unvisited references of a statement or query, and returns a blind flow from their tables. */
 export function unvisitedFlow(node: Node, analysis: Analysis): Flow {
   const references = referenceLists.of(node);
   if (!references) return NOTHING;
@@ -69,7 +69,7 @@ function isKnown(name: Identifier[], analysis: Analysis): boolean {
   );
 }
 
-/** The tables whose values a name may stand for. */
+/** A blind flow from the tables that a name may refer to, directly or through a variable or temporary table. */
 function tablesBehind(name: Identifier[], analysis: Analysis): Flow {
   const tables = analysis.catalog.matches(name).filter(({ written }) => !written);
   const contents = [analysis.variable(name[0]?.name ?? '')?.flow, analysis.local(name)?.contents?.rows];

@@ -37,7 +37,7 @@ function jsonArrows(tokens: Token[], { name }: Dialect): Token[] {
   });
 }
 
-/** Inside a function that takes a lambda, an arrow is the lambda's own only if it follows that argument's start. */
+/** Tells a JSON arrow from a lambda's arrow inside a function that takes a lambda, such as `list_filter`. */
 function isJsonOperand(tokens: readonly Token[], arrow: number, call: string | undefined): boolean {
   if (tokens[arrow - 1]?.word === ')') return tokens[arrow + 1]?.word === "'";
   const before = tokens[arrow - 2]?.word;
@@ -52,7 +52,7 @@ function withoutExtraPunctuation(tokens: Token[]): Token[] {
   return tokens.map((token, at) => (isOdd(token, at) ? replaced(token, ' ') : token));
 }
 
-/** The parser takes named arguments for XMLATTRIBUTES alone. */
+/** Renames XMLFOREST to XMLATTRIBUTES, the only function for which the parser accepts `a AS b` as an argument. */
 function xmlForests(tokens: Token[]): Token[] {
   return tokens.map((token, at) =>
     token.word === 'XMLFOREST' && tokens[at + 1]?.word === '(' ? replaced(token, ' XMLATTRIBUTES') : token,
@@ -72,7 +72,7 @@ function closedComprehensions(tokens: Token[]): Token[] {
   return result;
 }
 
-/** Likewise `array_agg(a) WITHIN GROUP (…)[0]` and `array_agg(a) OVER (…)[0]`. */
+/** `array_agg(a) WITHIN GROUP (…)[0]` and `array_agg(a) OVER (…)[0]` are parsed only with the call in parentheses. */
 function closedWindows(tokens: Token[]): Token[] {
   const result = [...tokens];
   tokens.forEach(({ word }, start) => {
@@ -87,20 +87,20 @@ function closedWindows(tokens: Token[]): Token[] {
   return result;
 }
 
-/** The parser takes Snowflake's `a[0]:b` only with a dot. */
+/** Rewrites Snowflake's `a[0]:b` as `a[0].b`, which the parser accepts. */
 function pathsAfterIndexes(tokens: Token[], { name }: Dialect): Token[] {
   if (name !== 'snowflake' && name !== 'databricks') return tokens;
   return tokens.map((token, at) => (token.word === ':' && tokens[at - 1]?.word === ']' ? replaced(token, '.') : token));
 }
 
-/** In PostgreSQL any type may come before a string. */
+/** Drops the type from PostgreSQL's literals such as `uuid '…'`, which the parser refuses. */
 function untypedLiterals(tokens: Token[], { name }: Dialect): Token[] {
   if (name !== 'postgresql') return tokens;
   const isType = ({ word }: Token, at: number): boolean => tokens[at + 1]?.word === "'" && TYPE_OF_LITERAL.test(word);
   return tokens.map((token, at) => (isType(token, at) ? replaced(token, ' ') : token));
 }
 
-/** The parser takes `a.f(x)` for a method, which can have no quoted name, DISTINCT or ORDER BY. `"a.f"(x)` can. */
+/** Rewrites `a.f(x)` as `"a.f"(x)`. The parser reads the first as a method, which takes no DISTINCT or ORDER BY. */
 function qualifiedCalls(tokens: Token[], dialect: Dialect): Token[] {
   const isCall = (token: Token, at: number): boolean =>
     tokens[at - 1]?.word === '.' &&

@@ -1,4 +1,4 @@
-// The pipe syntax of BigQuery and Spark, which the parser lacks, as nested queries.
+// Rewrites the pipe syntax (`|>`) of BigQuery and Spark, which the parser lacks, as nested queries.
 
 import { closing, splitAtCommas, syntheticTokens, type Token } from '../syntax/tokens.js';
 import { joined } from '../syntax/words.js';
@@ -20,7 +20,7 @@ function over(query: Token[], alias: Token[] = []): Pending {
   return { from: joined('(', query, ')', alias), conditions: [] };
 }
 
-/** Nothing for an operator that is not known here, so that its statement is a gap. */
+/** Applies one pipe operator. An unknown operator gives undefined, so that its statement becomes a gap. */
 function applied(pending: Pending, operator: Token[]): Pending | undefined {
   const [word, rest, star] = [operator[0]?.word ?? '', operator.slice(1), syntheticTokens('*')];
   if (JOINS.test(word)) return { ...pending, from: [...pending.from, ...operator] };

@@ -1,10 +1,10 @@
 import type { Dialect } from '../syntax/dialects.js';
 import type { Token } from '../syntax/tokens.js';
 
-/** It is applied only to a statement that has one of the words, so that most statements go through few. */
+/** A repair runs only on a statement that has one of its `words`, so most statements go through few repairs. */
 export type Repair = [words: string[], repair: (tokens: Token[], dialect: Dialect) => Token[]];
 
-/** The parser gets another text, and an edge's expression still shows the original. */
+/** Changes the text that the parser gets for a token. The expression shown on an edge keeps the original. */
 export function replaced(token: Token, source: string): Token {
   return { ...token, source, shown: token.shown ?? token.source };
 }

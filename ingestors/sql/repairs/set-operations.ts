@@ -1,14 +1,14 @@
-// Unions and their like, which the parser needs parentheses for.
+// Adds the parentheses that the parser needs around the operands of UNION, INTERSECT and EXCEPT.
 import { syntheticTokens, type Token } from '../syntax/tokens.js';
 
 export const SET_OPERATORS = new Set(['UNION', 'INTERSECT', 'EXCEPT', 'MINUS']);
-/** The parser takes a chain of some 500 operators. */
+/** The parser accepts a chain of only some 500 operators. */
 const LONGEST_CHAIN = 100;
 
 /** In `… WHERE a > (SELECT …) UNION …`, the parser would join the union to the subquery. */
 export function closedOperands(tokens: Token[]): Token[] {
   const [opens, closes] = [new Set<number>(), new Set<number>()];
-  // For each depth, where its unfinished SELECT began.
+  // For each depth of parentheses, the index at which the unfinished SELECT began.
   const starts: (number | undefined)[] = [undefined];
   tokens.forEach(({ word }, at) => {
     const start = starts.at(-1);
@@ -43,7 +43,7 @@ export function shortChains(tokens: Token[]): Token[] {
   return withParentheses(tokens, opens, closes);
 }
 
-/** With `(` before the tokens at some indexes, and `)` before those at others. */
+/** Inserts `(` before the tokens at the indexes in `opens`, and `)` before those in `closes`. */
 function withParentheses(tokens: Token[], opens: ReadonlySet<number>, closes: ReadonlySet<number>): Token[] {
   if (opens.size === 0) return tokens;
   return tokens.flatMap((token, at) =>

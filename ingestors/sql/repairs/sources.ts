@@ -1,4 +1,4 @@
-// What the parser refuses or misreads in FROM.
+// Repairs what the parser refuses or misreads in FROM.
 import type { Dialect } from '../syntax/dialects.js';
 import { closing, outlineOf, syntheticTokens, type Token } from '../syntax/tokens.js';
 import type { Repair } from './repair.js';
@@ -30,12 +30,12 @@ function keywordAliases(tokens: Token[], { name }: Dialect): Token[] {
   });
 }
 
-/** A function in FROM is lateral anyway, and the parser knows more forms of it without the word. */
+/** Drops LATERAL before a function, which is lateral anyway. The parser accepts more forms without the word. */
 function withoutLateral(tokens: Token[]): Token[] {
   return tokens.filter(({ word }, at) => word !== 'LATERAL' || /^(?:\(|VIEW)$/.test(tokens[at + 1]?.word ?? ''));
 }
 
-/** The parser knows it only after UNNEST. A counter that the query names is still told by its place. */
+/** Drops WITH ORDINALITY, which the parser accepts only after UNNEST. A named counter is still found by position. */
 function withoutOrdinality(tokens: Token[]): Token[] {
   const unnests = new Set(tokens.flatMap(({ word }, at) => (word === 'UNNEST' ? closing(tokens, at + 1) + 1 : [])));
   const starts = (at: number): boolean =>
@@ -43,7 +43,7 @@ function withoutOrdinality(tokens: Token[]): Token[] {
   return tokens.filter((_, at) => !starts(at) && !starts(at - 1));
 }
 
-/** `f(x) AS (a int)` needs an alias. */
+/** The parser needs an alias in `f(x) AS (a int)`, so one is added. */
 function namedRecords(tokens: Token[]): Token[] {
   const ends = new Set(tokens.flatMap(({ word }, at) => (/_TO_RECORD/.test(word) ? closing(tokens, at + 1) + 1 : [])));
   return tokens.flatMap((token, at) =>
@@ -65,7 +65,7 @@ function typedAliases(tokens: Token[], { name }: Dialect): Token[] {
   );
 }
 
-/** The parser does not find where the time in BigQuery's `FOR SYSTEM_TIME AS OF` ends. */
+/** Drops BigQuery's `FOR SYSTEM_TIME AS OF …`, since the parser does not find where the time ends. */
 function withoutTimeTravel(tokens: Token[], { name }: Dialect): Token[] {
   if (name !== 'bigquery') return tokens;
   const kept: Token[] = [];
@@ -87,7 +87,7 @@ function pivotAsQuery(tokens: Token[]): Token[] {
   return tokens.toSpliced(end, 0, ...syntheticTokens(')')).toSpliced(at, 0, ...syntheticTokens('SELECT * FROM ('));
 }
 
-/** The name in `USING (a) AS j` is seldom used, and then gives a gap. */
+/** Drops the alias in `USING (a) AS j`. Queries seldom refer to it, and one that does gets a gap. */
 function withoutJoinAliases(tokens: Token[]): Token[] {
   const aliases = tokens.flatMap(({ word }, at) => {
     if (word !== 'USING' || tokens[at + 1]?.word !== '(' || tokens[0]?.word === 'MERGE') return [];

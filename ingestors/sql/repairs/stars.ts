@@ -1,4 +1,4 @@
-// Forms of the star that the parser lacks.
+// Repairs the forms of `*` that the parser lacks.
 import { spansOf } from '../syntax/expression-spans.js';
 import { closing, outlineOf, syntheticTokens, type Token } from '../syntax/tokens.js';
 
@@ -6,8 +6,8 @@ export const STAR_SOURCE = '_headwater_source';
 export const STAR_FILTER = '_headwater_name';
 
 /**
- * The parser has neither `* ILIKE 'a%'` nor `f(x).* EXCEPT (a)`. So the test or the struct is passed as one of the star's
- * replacements, under a name that the reader of stars knows.
+ * The parser has neither `* ILIKE 'a%'` nor `f(x).* EXCEPT (a)`. So the pattern or the struct is moved into the star's
+ * REPLACE list, under a name that `queries/stars.ts` recognises.
  */
 export function modifiedStars(tokens: Token[]): Token[] {
   let result = tokens;
@@ -31,7 +31,7 @@ export function modifiedStars(tokens: Token[]): Token[] {
   return result;
 }
 
-/** `tokens` are all that follow a star. */
+/** Adds an item to the REPLACE list of a star. `tokens` are all that follow the star. */
 function withReplacement(tokens: readonly Token[], replacement: readonly Token[]): Token[] {
   const at = /^(?:EXCEPT|EXCLUDE) \( (?!SELECT)/.test(outlineOf(tokens.slice(0, 3))) ? closing(tokens, 1) + 1 : 0;
   const joinsOthers = tokens[at]?.word === 'REPLACE' && tokens[at + 1]?.word === '(';

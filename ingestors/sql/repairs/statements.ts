@@ -72,14 +72,14 @@ function assignmentsOf(names: Token[][], right: Token[]): Token[] | undefined {
     ...syntheticTokens('='),
     ...(values[index] ?? []),
   ]);
-  // The parentheses that go may have been all that parted two words.
+  // Adds spaces at both ends, since the removed parentheses may have been all that separated two words.
   return list.slice(1).map((token, at, all) => {
     const source = `${at === 0 ? ' ' : ''}${token.source}${at === all.length - 1 ? ' ' : ''}`;
     return { ...token, source };
   });
 }
 
-/** ALTER VIEW … AS defines it anew. Its options say nothing of lineage, and a union needs parentheses around it. */
+/** Rewrites ALTER VIEW … AS as CREATE VIEW, drops the view's options, and wraps a union or VALUES in a SELECT. */
 export function viewAsCreate(tokens: Token[]): Token[] {
   const outline = outlineOf(tokens);
   const as = tokens.findIndex(

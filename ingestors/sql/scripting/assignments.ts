@@ -13,7 +13,7 @@ import { type AssignmentTarget, assign, assignRow, orAsBefore, placeOf, placesIn
 
 const SELECT_LIST_END = /^(?:FROM|INTO|WHERE|ORDER|GROUP|UNION|OPTION)(?:_BY)?$/;
 
-/** The two sides of `a = b`, `a := b` or `a += b`. */
+/** Splits `a = b` or `a := b` into its two sides. For `a += b`, the value is `a + (b)`. */
 export function sidesOf(tokens: Token[], operators: RegExp = /^:?=$/): [target: Token[], value: Token[]] | undefined {
   const at = outermost(tokens, operators);
   if (at === 0 || at === tokens.length) return undefined;
@@ -35,7 +35,7 @@ function assignFrom(target: Token[], value: Token[], runner: Runner): void {
   const [places, inner] = [placesIn(inside(target, 0)), unwrapped(value)];
   const isQuery = /^(?:SELECT|WITH)$/.test(wordAt(inner, 0));
   const relation = runner.query(isQuery ? inner : joined('SELECT', inner));
-  // BigQuery gives one struct for all the variables.
+  // In BigQuery, `SET (a, b) = (SELECT AS STRUCT …)` gives one struct for all the variables.
   const isStruct = places.length > 1 && relation.items.filter(isColumn).length === 1 && !relation.items.some(isOpen);
   const row = isStruct
     ? asRow({ ...relation, items: relation.items.filter(isColumn).map((column) => ({ ...column, name: '' })) })
@@ -53,7 +53,7 @@ export const followSet: Handler = ({ tokens, outline }, runner) => {
   for (const item of dialect.name === 'bigquery' ? [list] : splitAtCommas(list)) {
     const [name, sides] = [item[0]?.text ?? '', sidesOf(item, /^(?::?=|TO)$/)];
     const hasQuery = item.some(({ word }) => word === 'SELECT');
-    // Any other name is that of a setting.
+    // Any other name after SET is a setting of the session.
     const isVariable =
       !name.startsWith('@@') &&
       (isSaid || hasQuery || name.startsWith('@') || (variables.has(name) && !dialect.oneDatabase));
@@ -78,14 +78,14 @@ export const followAssignment: Handler = ({ tokens }, runner) => {
   return DONE;
 };
 
-/** SELECT INTO makes a table, unless the name is that of a variable. */
+/** Whether SELECT INTO fills variables. Otherwise it creates a table. */
 function isIntoVariables(tokens: Token[], into: number, { variables, dialect }: Analysis): boolean {
   if (/^(?:[:@]|STRICT$)/.test(wordAt(tokens, into + 1))) return true;
   const name = tokens.slice(into + 1, nameEnd(tokens, into + 1));
   return variables.isInBlock && !isTsql(dialect) && name.some(({ text }) => variables.has(text));
 }
 
-/** The variables after the INTO at an index, and the tokens without that clause. */
+/** Removes the INTO clause at index `into`, and returns its variables and the remaining tokens. */
 export function cutInto(tokens: Token[], into: number): { places: AssignmentTarget[]; rest: Token[] } | undefined {
   if (into >= tokens.length) return undefined;
   const start = into + (wordAt(tokens, into + 1) === 'STRICT' ? 2 : 1);
@@ -110,7 +110,7 @@ function selectInto(places: AssignmentTarget[], query: Token[], runner: Runner):
   const { analysis } = runner;
   const [start, end] = selectList(query);
   const hasRows = end < query.length;
-  // Over many rows, a string that is added to may have any number of pieces.
+  // `SELECT @s = @s + name FROM t` appends once for each row, so the string gets an unknown ending.
   const texts = splitAtCommas(query.slice(start, end)).map((item): Contents['texts'] =>
     textsOf(item, analysis).map((text) =>
       hasRows && !text.includes(PLACEHOLDER) && item.some((token) => isName(token)) ? `${text} ${PLACEHOLDER}` : text,

@@ -1,12 +1,12 @@
-// What calls have given. A routine that uses nothing of the session gives the same for the same arguments, and without
-// this, routines that call each other would be run a number of times that doubles with each level.
+// Caches the results of routines that use no session state. Without it, the work for routines that call each other
+// would double with each level.
 import { getOrAdd } from '../../../src/base/collections.js';
 import type { Analysis } from '../analysis/analysis.js';
 import { type Contents, isStable } from '../analysis/contents.js';
 
 type Args = readonly (Contents | undefined)[];
 
-/** For each routine and setting, only the latest calls are kept. */
+/** Only the latest calls are kept for each routine and session state. */
 const MOST_CALLS = 8;
 
 export class CallCache<T> {
@@ -22,7 +22,7 @@ export class CallCache<T> {
     if (calls.push([args, result]) > MOST_CALLS) calls.shift();
   }
 
-  /** A new temporary table or variable may give a name in the body another meaning. */
+  /** The cached calls for the same session state. A new temporary table or variable may change what the body means. */
   private alike(routine: object, args: Args, analysis: Analysis): [Args, T][] {
     const { catalog, locals, variables } = analysis;
     const key = JSON.stringify([catalog.defaults, locals.size, variables.session.size, args.map((arg) => arg?.texts)]);

@@ -22,11 +22,11 @@ const INERT =
 export interface Passed {
   parameter?: string;
   contents?: Contents;
-  /** The variable that takes what the routine leaves in the parameter. */
+  /** The variable that receives the parameter's value if it is an output parameter. */
   place?: AssignmentTarget;
 }
 
-/** The arguments in a list, each perhaps after the name of its parameter and before T-SQL's OUTPUT. */
+/** Reads the arguments of a call, including named ones and those marked with T-SQL's OUTPUT. */
 export function argumentsIn(list: readonly Token[], runner: Runner): Passed[] {
   const tsql = isTsql(runner.analysis.dialect);
   return (list.length > 0 ? splitAtCommas(list) : []).map((all) => {
@@ -56,7 +56,7 @@ function positionsOf(args: readonly Passed[], { kind, parameters }: Routine): nu
   );
 }
 
-/** Runs each routine that a call may mean. Gives what it returns, and the rows of its queries if `selects` asks for them. */
+/** Runs each overload that a call may mean. Returns its result, or with `selects` the rows of its bare queries. */
 function callAll(routines: readonly Routine[], args: readonly Passed[], runner: Runner, selects: boolean): Relation {
   const { analysis } = runner;
   let result: Relation | undefined;
@@ -77,7 +77,7 @@ function callAll(routines: readonly Routine[], args: readonly Passed[], runner: 
     const rows = selects ? (invoked.frame.selected ?? anyColumns(NOTHING)) : resultOf(invoked, routine, runner);
     result = eitherResult(result, rows);
   });
-  // The temporary tables that a procedure of T-SQL makes end with it, and its caller's of the same names are then seen again.
+  // A T-SQL procedure's temporary tables end with it, so it runs as a branch that keeps the caller's tables too.
   if (works.length > 1 || isTsql(analysis.dialect)) analysis.state.branches(works);
   else works[0]?.();
   return result as Relation;
@@ -91,7 +91,7 @@ function configure(value: Value | undefined, analysis: Analysis): Relation | und
   return single(value);
 }
 
-/** For the walker of expressions. Nothing for a function whose body is not known. */
+/** Runs a function that an expression calls. Returns undefined if its body is not known. */
 export function callFunction(
   name: readonly Identifier[],
   args: readonly Argument[],
@@ -108,7 +108,7 @@ export function callFunction(
   return callAll(routines, passed, runner, false);
 }
 
-/** It may have written any table, and any variable that it was given. */
+/** A procedure of unknown body may have written any table, and any variable that was passed to it. */
 function callUnknown(
   name: readonly Identifier[],
   args: readonly Passed[],
@@ -128,7 +128,9 @@ function callUnknown(
   return anyColumns(flow);
 }
 
-/** Whether a call gives its procedure no column, name or table, and takes nothing back. In T-SQL no table outlasts it. */
+/**
+ * Whether a T-SQL call passes no column, name or temporary table and takes nothing back, so its caller is irrelevant.
+ */
 function addsNothing(args: readonly Passed[], { dialect, locals }: Analysis): boolean {
   const isPlain = ({ contents, place }: Passed): boolean =>
     !place && flowOf(contents?.items ?? []).size === 0 && !contents?.texts?.some((text) => /[a-z]/i.test(text));
@@ -147,7 +149,7 @@ export function callProcedure(tokens: Token[], runner: Runner, selects: boolean)
   return callAll(routines, args, runner, selects);
 }
 
-/** A query that is only one call is run for what the call does. */
+/** Follows `SELECT f(…)` as a procedure call, since such a query is run for the function's effects. */
 function followLoneCall(tokens: Token[], runner: Runner): Outcome | undefined {
   const start = wordAt(tokens, 1) === '*' && wordAt(tokens, 2) === 'FROM' ? 3 : 1;
   const end = nameEnd(tokens, start);
@@ -159,7 +161,7 @@ function followLoneCall(tokens: Token[], runner: Runner): Outcome | undefined {
 export const followCall: Handler = ({ tokens, outline }, runner) => {
   const { analysis } = runner;
   const verb = wordAt(tokens, 0);
-  // What set_config gives back is not wanted.
+  // The result of set_config is dropped, or the statement would be taken for a query that defines the output.
   if (/^SELECT (?:PG_CATALOG \. )?SET_CONFIG /.test(outline) && !outline.includes(' INTO ')) {
     runner.query(joined('SELECT 1 ,', tokens.slice(1)));
     return DONE;

@@ -1,4 +1,4 @@
-// Lists of columns, read from their words: those of table variables and types, and the generated columns of any table.
+// Reads column lists from tokens: those of table variables and types, and the generated columns of any table.
 import type { Analysis } from '../analysis/analysis.js';
 import type { Contents } from '../analysis/contents.js';
 import { NOTHING } from '../analysis/flow.js';
@@ -13,9 +13,9 @@ import type { Runner } from './runner.js';
 export interface Defined {
   token: Token;
   name: string;
-  /** What the engine works it out from. */
+  /** The expression of a generated column, or a default that may refer to other columns. */
   expression?: Token[];
-  /** An INSERT with no list may pass over it. */
+  /** The engine fills the column, so an INSERT with no column list may skip it. */
   isAutomatic: boolean;
 }
 
@@ -58,7 +58,9 @@ export function emptyTable(names: readonly string[]): Contents {
   return { items: names.map((name): Column => ({ name, flow: NOTHING })), rows: NOTHING };
 }
 
-/** A generated column is made from the others of its table. `name` is the table's, as tokens. */
+/**
+ * Follows each generated column as `UPDATE name SET column = expression`. A local table repeats that after each write.
+ */
 export function generate(
   name: Token[],
   columns: readonly Defined[],
@@ -74,7 +76,7 @@ export function generate(
   if (updates.length === 0) return;
   const earlier = local?.generate;
   const work = (): void => {
-    // These updates are writes too, which must not start it again.
+    // These updates are writes too, and must not trigger another round.
     if (local) local.generate = undefined;
     earlier?.();
     for (const update of updates) runner.attempt(update);

@@ -26,7 +26,7 @@ function unlabelled({ tokens }: Statement): Token[] {
   return tokens.slice(wordAt(tokens, 0) === '<<' ? 3 : isLabel(tokens, 0) ? 2 : 0);
 }
 
-/** What the head of a branch or a loop tests. T-SQL's `UPDATE(column)` says only which columns a statement names. */
+/** The condition of a branch or loop. T-SQL's `UPDATE(column)` reads no value, so it is replaced by a constant. */
 function conditionOf(head: Statement): Token[] {
   const tokens = unlabelled(head);
   const start = tokens.findIndex(({ word }) => !/^(?:ELSE|ELSE?IF|IF|CASE|WHEN|WHILE|UNTIL|LOOP|REPEAT)$/.test(word));
@@ -48,7 +48,7 @@ export function followAll(statements: readonly Statement[], runner: Runner): voi
   for (const statement of statements) runner.follow(statement);
 }
 
-/** A GOTO may skip any statement or run it again, so where there is one nothing is taken as gone. */
+/** A GOTO may skip or repeat any statement, so a body that has one is run as a loop that overwrites nothing. */
 export function followBody(statements: readonly Statement[], runner: Runner): void {
   const { state, dialect } = runner.analysis;
   if (!isTsql(dialect) || !leavesOf(statements).some(({ outline }) => outline.startsWith('GOTO '))) {
@@ -60,7 +60,7 @@ export function followBody(statements: readonly Statement[], runner: Runner): vo
   state.keepsAll = before;
 }
 
-/** Reads the head of a FOR or FOREACH, and gives what sets its variables in each round. */
+/** Reads the head of a FOR or FOREACH, and returns a function that sets the loop's variables for one round. */
 function iterationOf(tokens: Token[], runner: Runner): () => void {
   const { analysis } = runner;
   const turn = outermost(tokens, /^(?:IN|AS)$/);
@@ -79,7 +79,7 @@ function iterationOf(tokens: Token[], runner: Runner): () => void {
     for (const { name } of places) if (!analysis.variables.has(name)) analysis.variables.declare(name, { kind: 'row' });
     return () => assignRow(places, row, analysis);
   }
-  // What is left is an array, or the bounds of a counter.
+  // Any other loop goes over an array, or between the bounds of a counter.
   const isArray = wordAt(tokens, 0) === 'FOREACH';
   const bounds = source.flatMap((token, at) =>
     /^(?:TO|BY)$/.test(token.word) || (token.word === '.' && wordAt(source, at + 1) === '.')
@@ -102,7 +102,7 @@ function followLoop([{ head, body }, until]: readonly [Clause, ...Clause[]], run
   state.loop(() => {
     next();
     if (until) decide(until.head, runner);
-    // What a round declares ends with it. As a new variable each time, it would never let the loop settle.
+    // Variables declared in the body end with each round. Otherwise each round would add one, and the loop never end.
     if (isTsql(dialect)) followAll(body, runner);
     else variables.inBlock(() => followAll(body, runner));
   });
@@ -145,7 +145,7 @@ export function followBlock({ clauses }: Block, runner: Runner): void {
 /** Loops and labelled blocks already allow for being left at any statement. */
 export const followJump: Handler = ({ tokens, outline }, runner) => {
   if (!/^(?:EXIT|CONTINUE|LEAVE|ITERATE|BREAK|GOTO|\S+ :(?= $)) /.test(outline)) return undefined;
-  // All that follows a GOTO is read differently for it, as after a setting.
+  // A GOTO changes how later statements are read, so they are made to depend on it as on a setting.
   const { state, settings } = runner.analysis;
   if (outline.startsWith('GOTO ')) state.set(settings, state.get(settings));
   conditionFrom(tokens.slice(outermost(tokens, /^WHEN$/) + 1), runner);

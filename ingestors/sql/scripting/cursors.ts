@@ -1,4 +1,4 @@
-// OPEN and FETCH.
+// Follows OPEN and FETCH of cursors.
 
 import { isSingle } from '../analysis/contents.js';
 import type { Relation } from '../analysis/relation.js';
@@ -9,7 +9,7 @@ import { sidesOf } from './assignments.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { assignRow, placesIn, valueFrom } from './values.js';
 
-/** Snowflake's `?` stands for the next of the values that are bound, which here have the names `_headwater_1` and so on. */
+/** Renames the bind parameters `?` and `:1` to `_headwater_1` and so on, so that they can be read as variables. */
 export function withBoundNames(tokens: readonly Token[]): Token[] {
   let count = 0;
   return tokens.flatMap((token, at) => {

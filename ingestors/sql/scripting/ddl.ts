@@ -1,4 +1,4 @@
-// What is read from the words of statements about tables: drops, truncations, generated columns and changes of type.
+// Follows the DDL that is read from tokens: drops, truncations, generated columns and changes of type.
 
 import { isTemporary } from '../analysis/local-tables.js';
 import type { StatementAnalyser } from '../statements/index.js';
@@ -12,7 +12,7 @@ import type { Runner } from './runner.js';
 
 const HAS_EXPRESSIONS = / (?:AS|IDENTITY|MATERIALIZED|ALIAS|DEFAULT|ROWVERSION) /;
 
-/** Notes what a statement that moves no rows does to the tables and types that only the script knows. */
+/** Applies DROP, TRUNCATE, DELETE, ROLLBACK and CREATE TYPE to the script's local tables and types. */
 export function followRemoval(statement: Statement, changes: StatementAnalyser, runner: Runner): void {
   const { outline, tokens } = statement;
   for (const name of namesAfter(statement, DROPS)) runner.targets.drop(name);
@@ -55,7 +55,7 @@ function renameIn(action: Token[]): Token[] | undefined {
     : joined('RENAME COLUMN', action.slice(at, at + 1), 'TO', action.slice(at + 1, at + 2));
 }
 
-/** Follows CREATE and ALTER of a table or a view, and tells whether the statement was one. */
+/** Follows CREATE and ALTER of a table or a view. Returns false for any other statement. */
 export function followTable(statement: Statement, parse: () => void, runner: Runner): boolean {
   const start = ABOUT_TABLE.test(statement.outline) ? targetIndex(statement) : undefined;
   if (start === undefined) return false;

@@ -10,7 +10,7 @@ import { columnsIn, emptyTable, fieldsOfType, generate } from './columns.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { assign, valueFrom } from './values.js';
 
-/** What a type says of the variables that have it. */
+/** Tells from a declared type whether a variable is a row, a table or a RESULTSET, and which fields it has. */
 export function variableOf(type: readonly Token[], analysis: Analysis): Variable {
   const words = type.map(({ word }) => word);
   if (words[0] === 'RESULTSET') return { kind: 'result' };
@@ -19,12 +19,12 @@ export function variableOf(type: readonly Token[], analysis: Analysis): Variable
   const isRow = words.includes('ROWTYPE');
   const isName = isRow || (type.length > 0 && nameEnd(type, 0) === type.length);
   const fields = isName ? fieldsOfType(nameFrom(type, 0), analysis, isRow) : undefined;
-  // T-SQL has no types of rows, so a type with columns or a schema is one of tables.
+  // T-SQL has no row types, so a type with columns or a schema is a table type.
   if (isTsql(analysis.dialect)) return fields || (isName && type.length > 1) ? { kind: 'table', fields } : {};
   return isRow || (fields && analysis.dialect.oneDatabase) ? { kind: 'row', fields } : {};
 }
 
-/** What it holds before anything is put in it. */
+/** The contents of a variable before anything is assigned to it. */
 export function unset({ kind, fields }: Variable): Contents {
   if (fields) return emptyTable(fields);
   return kind === 'table' ? anyColumns(NOTHING) : EMPTY;
@@ -40,7 +40,7 @@ function declare(name: string, fresh: Variable, analysis: Analysis, contents: Co
   return variable;
 }
 
-/** The value of a RESULTSET is a statement in parentheses. */
+/** The value to assign to a variable. For a RESULTSET, that is the rows of a statement in parentheses. */
 export function valueFor(variable: Variable | undefined, tokens: Token[], runner: Runner): Contents {
   const inner = unwrapped(tokens);
   const isStatement =
@@ -58,7 +58,7 @@ export function declareCursor(tokens: Token[], runner: Runner): boolean {
   const query = tokens.slice(start + 1, outermost(tokens, /^FOR$/, start + 1));
   const { analysis } = runner;
   const variable = declare(tokens[keyword === 0 ? 1 : 0]?.text ?? '', { cursor: { parameters, query } }, analysis);
-  // T-SQL reads the variables of the query here, and PostgreSQL opens a cursor that is declared outside any routine.
+  // The query is read now in T-SQL, which binds its variables here, and outside a block, where PostgreSQL opens it.
   if (isTsql(analysis.dialect) || !analysis.variables.isInBlock) {
     analysis.state.set(variable, { ...runner.query(query), byPosition: true });
     variable.cursor = undefined;

@@ -1,4 +1,4 @@
-// Gives a statement that holds no others to the reader of its kind.
+// Passes a simple statement, one that is no block, to the handler for its kind.
 import type { Defaults } from '../analysis/catalog.js';
 import { PLACEHOLDER } from '../analysis/contents.js';
 import type { Relation } from '../analysis/relation.js';
@@ -31,7 +31,7 @@ const OF_VARIABLES: Handler[] = [
   followDynamic,
 ];
 const OF_ROWS: Handler[] = [followCall, followSelectInto, followExtraOutput, followRenameOrSwap];
-/** These words stand before another statement, which is run. */
+/** These prefixes, such as EXPLAIN ANALYZE, run the statement that follows them. */
 const WRAPPER = /^(?:EXPLAIN (?:\( [^)]*\) |ANALY[SZ]E (?:VERBOSE )?)|CREATE (?:OR REPLACE )?PIPE .*? AS |ASYNC )/;
 
 export class Dispatcher {
@@ -44,7 +44,7 @@ export class Dispatcher {
     this.first = runner.analysis.catalog.defaults;
   }
 
-  /** Gives its rows, if it has any. It throws `Unsupported` for what it cannot follow. */
+  /** Returns the statement's rows, if it has any. Throws `Unsupported` if it cannot be followed. */
   follow(written: Statement, given?: Relation): Relation | undefined {
     const { runner } = this;
     const { analysis } = runner;

@@ -1,4 +1,4 @@
-// What SQL that is not followed may have read and written, as far as the names in it tell.
+// Works out what SQL that cannot be followed may have read and written, going by the names in it.
 import { unique } from '../../../src/base/collections.js';
 import { anyColumns, PLACEHOLDER } from '../analysis/contents.js';
 import { BLIND, blindTo, type Flow, markTable, merge, OPAQUE } from '../analysis/flow.js';
@@ -22,14 +22,14 @@ import {
 import type { Routine } from './routines.js';
 import type { Runner } from './runner.js';
 
-/** Looking a name up among tables, variables and routines is about this much work. */
+/** Looking a name up among tables, variables and routines counts as this many steps. */
 const NAME_STEPS = 4;
 const WORDS_AND_MARKS = /[\p{L}_#@][\p{L}\p{N}_$#]*|[.;(),]/gu;
-/** With one of these after its first word, a statement may write more than its target. */
+/** A statement with one of these words after its first may write more than its target. */
 const WRITES_MORE =
   / (?:(?<!THEN |BULK )INSERT|MERGE|(?<!THEN |DO |FOR |KEY |ON )UPDATE|CALL|EXEC|EXECUTE|CREATE|SWAP|SWITCH|EXCHANGE|RENAME|INTO .* INTO|OUTPUT .* INTO|RETURNING .* INTO|\?(?= $)) /;
 
-/** The words of any text, such as a body in another language. What is not SQL is only so many names. */
+/** Cuts any text into names and punctuation, even text that is not SQL, such as a body in Python. */
 export function looseTokens(text: string): Token[] {
   return (text.match(WORDS_AND_MARKS) ?? []).map((piece) => ({
     ...(syntheticTokens(piece.toUpperCase())[0] as Token),
@@ -37,7 +37,7 @@ export function looseTokens(text: string): Token[] {
   }));
 }
 
-/** The names that a name with unknown pieces may turn out to be. None if nothing of it is known. */
+/** The known tables that a name with placeholders may stand for. A name that is all placeholders gives none. */
 function candidatesFor(name: Identifier[], runner: Runner): Identifier[][] {
   if (!name.some((part) => part.name.includes(PLACEHOLDER))) return [name];
   if (name.every((part) => part.name.replaceAll(PLACEHOLDER, '') === '')) return [];
@@ -77,13 +77,13 @@ function namesWithin(tokens: readonly Token[]): Identifier[][] {
   return namesIn({ tokens: tokens.flatMap((token) => (isString(token) ? looseTokens(stringIn(token)) : token)) });
 }
 
-/** Anything that some tokens name. With `strings`, the names inside their strings count too. */
+/** A blind flow from every table, variable and routine that the tokens name. With `strings`, literals count too. */
 export function doubtAbout(tokens: readonly Token[], runner: Runner, strings: boolean = false): Flow {
   const names = strings ? namesWithin(tokens) : namesIn({ tokens: [...tokens] });
   return merge([OPAQUE, ...flowsNamed(names, runner, new Set())]);
 }
 
-/** The table behind an alias, as in T-SQL's `UPDATE o SET … FROM orders o`. */
+/** Given the index of an alias, as in T-SQL's `UPDATE o SET … FROM orders o`, returns the index of its table. */
 export function unaliased(tokens: readonly Token[], at: number): number {
   const alias = nameEnd(tokens, at) === at + 1 ? tokens[at]?.text.toLowerCase() : undefined;
   const found = tokens.findIndex((_, start) => {
@@ -96,7 +96,7 @@ export function unaliased(tokens: readonly Token[], at: number): number {
   return alias === undefined || found < 0 ? at : found;
 }
 
-/** An UPDATE may change any of the tables that it joins before its SET. */
+/** The indexes of the tables that an UPDATE joins before its SET, since it may change any of them. */
 function joinedTo(tokens: readonly Token[], start: number): number[] {
   const [starts, pattern]: [number[], RegExp] = [[], /^(?:JOIN|STRAIGHT_JOIN|,|SET|;)$/];
   let at = outermost(tokens, pattern, start);
@@ -104,7 +104,7 @@ function joinedTo(tokens: readonly Token[], start: number): number[] {
   return wordAt(tokens, at) === 'SET' ? starts : [];
 }
 
-/** Where each name starts that stands as the target of a write. A name with a template in it is not one. */
+/** The index of each name that is the target of a write. A name that contains a template is left out. */
 function targetsIn(tokens: readonly Token[]): number[] {
   const starts = tokens.flatMap(({ word }, at) => {
     if (!/^(?:INSERT|MERGE|UPDATE|REPLACE|CREATE|INTO|COPY|BULK)$/.test(word)) return [];
@@ -142,14 +142,14 @@ function doubtTarget(name: Identifier[], statement: Statement, flow: Flow, runne
 /** Puts a doubt on each table that a statement may write, and on all of them where its words leave that open. */
 export function doubtStatement(statement: Statement, runner: Runner, more: Flow, unparsed?: boolean): Flow {
   const { tokens, outline } = statement;
-  // COPY names its source first when it exports.
+  // `COPY t TO …` exports, so the table that it names is no target.
   const starts = /^COPY (?!INTO ).* TO /.test(outline) ? [] : targetsIn(tokens);
   // An UPDATE or a MERGE may read its own target.
   const read = /^(?:UPDATE|MERGE) /.test(outline) ? tokens : withoutNames(tokens, starts);
   const flow = merge([doubtAbout(read, runner), more]);
   const names = starts.map((at) => nameFrom(tokens, at));
   const isKnown = (name: Identifier[]): boolean => !!runner.analysis.local(name) || runner.analysis.catalog.knows(name);
-  // A verb with no INTO may be no more than a slip, so what follows it is a table only if one has that name.
+  // INSERT without INTO may be a typing error, so the next word counts as a target only if it is a known table.
   const told = names.filter(
     (name, index) => !/^(?:INSERT|MERGE|REPLACE)$/.test(wordAt(tokens, (starts[index] ?? 0) - 1)) || isKnown(name),
   );
@@ -167,7 +167,7 @@ export function doubtStatement(statement: Statement, runner: Runner, more: Flow,
   return flow;
 }
 
-/** The same for a body in another language, whose statements are somewhere in its strings. */
+/** Puts doubts on the tables that a body in another language may write, going by the SQL in its strings. */
 export function doubtForeign({ tokens }: Statement, runner: Runner): void {
   const words = tokens.flatMap((token) => (isString(token) ? looseTokens(stringIn(token)) : []));
   // Such a body may also name a table with no SQL around it, as in `save_as_table("mart.contacts")`.

@@ -1,4 +1,4 @@
-// SQL that is built as a string and then run, and prepared statements.
+// Follows prepared statements, and SQL that is built as a string and then run.
 
 import { anyColumns, type Contents, EMPTY, eitherResult, PLACEHOLDER, single } from '../analysis/contents.js';
 import { blindTo, merge } from '../analysis/flow.js';
@@ -38,7 +38,7 @@ function statementsFrom(text: string, runner: Runner): Statement[] {
   return statementsIn(placed, dialect);
 }
 
-/** A piece that is not known is taken to stay within its statement, as it does unless somebody injects SQL. */
+/** Runs SQL with unknown pieces. Each is assumed to stay within its statement, as it does unless SQL is injected. */
 function runWithPlaceholders(
   statements: Statement[],
   sql: Contents,
@@ -51,7 +51,7 @@ function runWithPlaceholders(
   if (leaves.length === 0) return undefined;
   runner.fail('UNSUPPORTED', 'runs SQL that is built as it runs');
   const given = blindTo([sql, ...args.flatMap(({ contents }) => contents ?? [])].map(({ items }) => flowOf(items)));
-  // With holes only in its literals, the rest of it is certain.
+  // If the placeholders are all inside literals, the statements can be followed as usual.
   const isPlain = statements.every(({ tokens }) =>
     tokens.every((token) => isString(token) || !token.text.includes(PLACEHOLDER)),
   );
@@ -67,7 +67,7 @@ function runWithPlaceholders(
   return anyColumns(flow);
 }
 
-/** Runs each string that a value may be, and gives the rows of its queries. */
+/** Runs each string that `sql` may hold, and returns the rows of its queries. */
 function run(sql: Contents, args: readonly Passed[], runner: Runner): Relation | undefined {
   const { variables, state, dialect, catalog } = runner.analysis;
   const [frame, { defaults }] = [newFrame(), catalog];
@@ -86,7 +86,7 @@ function run(sql: Contents, args: readonly Passed[], runner: Runner): Relation |
     else works[0]?.();
     return bound.map(({ contents }) => contents);
   };
-  // In T-SQL and PostgreSQL it sees none of the variables around it, and T-SQL's USE ends with it.
+  // In T-SQL and PostgreSQL, dynamic SQL cannot see the caller's variables. In T-SQL, a USE inside it ends with it.
   const outs = inFrame(frame, runner, () =>
     isTsql(dialect) || dialect.oneDatabase ? variables.inRoutine(work) : variables.inBlock(work),
   );
@@ -108,7 +108,7 @@ function boundBy(list: Token[], runner: Runner): Passed[] {
 /** `EXEC (string)`, `EXEC sp_executesql string, declarations, arguments`, or a call of any other procedure. */
 function followExec(all: Token[], runner: Runner): Outcome {
   if (wordAt(all, 0) === '(') return { rows: run(valueFrom(inside(all, 0), runner), [], runner) };
-  // The status that a procedure returns is a number of its own choosing.
+  // In `EXEC @status = procedure`, the status is only a number that the procedure chooses, so it is skipped.
   const tokens = wordAt(all, 1) === '=' ? all.slice(2) : all;
   const end = nameEnd(tokens, 0);
   const name = tokens[end - 1]?.text.toLowerCase();

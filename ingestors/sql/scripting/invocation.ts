@@ -1,4 +1,4 @@
-// Runs the body of a routine with what a call gives it.
+// Runs the body of a routine with the arguments of a call.
 import { isDefined } from '../../../src/base/collections.js';
 import type { Defaults } from '../analysis/catalog.js';
 import {
@@ -50,7 +50,7 @@ export function inFrame<T>(frame: Frame, runner: Runner, work: () => T): T {
   }
 }
 
-/** In PostgreSQL a body sees its caller's search path, unless it sets one. In most other engines it sees its own schema. */
+/** The defaults inside a routine: in PostgreSQL the caller's search path or its own, and in most engines its schema. */
 function defaultsIn({ name, options }: Routine, runner: Runner): Defaults {
   const { catalog, dialect } = runner.analysis;
   const [schema, database = catalog.defaults.database] = name.slice(0, -1).reverse();
@@ -65,7 +65,7 @@ function defaultsIn({ name, options }: Routine, runner: Runner): Defaults {
   if (dialect.name === 'mysql') return { database: schema };
   const asCaller = options.some(({ word }) => word === 'CALLER');
   if (dialect.name === 'snowflake' && !asCaller) return { database, schema };
-  // Where nothing says which database the session is in, it is taken to be the routine's.
+  // If the session's database is not known, it is taken to be the routine's.
   const isUnsaid = !catalog.defaults.database && !dialect.twoParts;
   return isUnsaid || dialect.name === 'bigquery' ? { ...catalog.defaults, database } : catalog.defaults;
 }
@@ -85,7 +85,7 @@ function resultNames({ options, parameters }: Routine, runner: Runner): string[]
   return isRow ? fieldsOfType(nameFrom(options, type), runner.analysis, wordAt(options, type + 1) === '.') : undefined;
 }
 
-/** The variables whose values a bare RETURN or RETURN NEXT gives. */
+/** The row that a bare RETURN or RETURN NEXT gives, which is made of the output variables. */
 export function currentRow(routine: Routine, runner: Runner): Relation | undefined {
   const { variables, state } = runner.analysis;
   const contents = (name: string): Contents => state.get(variables.named(name)) ?? EMPTY;
@@ -110,12 +110,12 @@ function declareParameters(routine: Routine, args: Frame['args'], runner: Runner
     const variable = variableOf(type, analysis);
     variable.needsColon = dialect.name === 'snowflake' && routine.kind === 'PROCEDURE';
     const isGiven = isInput && args.length > 0;
-    // What the application passes holds no column that is known, and may be any string.
+    // An argument that comes from the application has no lineage, and may be any string.
     const fallback =
       variable.kind || !isInput ? unset(variable) : isGiven && defaultValue ? valueFrom(defaultValue, runner) : NO_ROWS;
     variable.contents = (isInput ? args[at] : undefined) ?? fallback;
     if (dialect.oneDatabase) variables.declare(String(at + 1), variable);
-    // A parameter may be named after its routine, as in `contact_of.id`.
+    // A parameter may be qualified by its routine's name, as in `contact_of.id`.
     if (name) variables.declare(`${routine.name.at(-1)?.name}.${name}`, variable);
     return name ? variables.declare(name, variable) : variable;
   });
@@ -165,14 +165,14 @@ function unknown(routine: Routine, args: Frame['args'], runner: Runner): Invoked
   return { frame, outs: routine.parameters.map(() => single({ flow })) };
 }
 
-/** With no `args` at all, it is run as the application would run it. `prepare` may declare more variables. */
+/** Runs a routine. With empty `args`, it runs as if the application called it. `prepare` may declare more variables. */
 export function invoke(routine: Routine, args: Frame['args'], runner: Runner, prepare?: () => void): Invoked {
   const { analysis, frames } = runner;
   const active = frames.findLast((frame) => frame.routine?.statement === routine.statement);
   const all = active
     ? routine.parameters.map((_, at) => eitherContents(active.args[at] ?? NO_ROWS, args[at] ?? NO_ROWS))
     : args;
-  // A call of itself with nothing new gives what is known so far. The outer call then runs until that stops growing.
+  // A recursive call with no new arguments returns the result so far. The outer call repeats until that stops growing.
   if (active && all.every((arg, at) => isStable(active.args[at] ?? NO_ROWS, arg))) {
     active.recursed = true;
     for (const frame of frames.slice(frames.indexOf(active) + 1)) frame.isUnfinished = true;
@@ -188,7 +188,7 @@ export function invoke(routine: Routine, args: Frame['args'], runner: Runner, pr
   if (frames.length >= MOST_FRAMES || (frames.length > 0 && runner.repeats > MOST_REPEATS)) {
     runner.fail('UNSUPPORTED', 'is among more calls than are followed');
     const invoked = unknown(routine, args, runner);
-    // What it would have written is not known either.
+    // The skipped routine may also have written any table.
     runner.doubtAll(flowOf(invoked.frame.selected?.items ?? []));
     return invoked;
   }
@@ -218,7 +218,7 @@ function runUntilSettled(routine: Routine, all: Frame['args'], runner: Runner, p
   }
 }
 
-/** What a call of a function gives, with its columns named. */
+/** The result of a function call, with the column names that the function's header gives. */
 export function resultOf({ frame }: Invoked, routine: Routine, runner: Runner): Relation {
   if (routine.isQuery) runner.analysis.state.get(frame.selects);
   const result = (routine.isQuery ? frame.selected : frame.returned) ?? NO_ROWS;

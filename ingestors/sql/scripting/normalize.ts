@@ -1,4 +1,4 @@
-// Rewrites what is peculiar to scripts as SQL that the parser reads, with the same lineage.
+// Rewrites syntax that only scripts use, such as table hints, as SQL that the parser reads with the same lineage.
 import type { Analysis } from '../analysis/analysis.js';
 import { PLACEHOLDER } from '../analysis/contents.js';
 import { isTsql } from '../syntax/dialects.js';
@@ -11,7 +11,7 @@ const HINTS =
 const NEEDS_NORMALIZING =
   /(?:^| )(?:INSERT (?!INTO )\S+|CURRENT OF|ON COMMIT|IDENTIFIER \(|TABLE \( [:$']|: \S+ \.|\. \* [,)]|TOP|OPTION \(|NOLOCK|WITH \(|[-+*/%&|^] =) /;
 
-/** The tokens that take the place of some from an index on, and the index past those. */
+/** The new tokens, and the index past the old tokens that they replace. */
 type Replacement = [tokens: Token[], end: number] | undefined;
 
 function tsqlAt(tokens: Token[], at: number): Replacement {
@@ -37,7 +37,7 @@ function replacementAt(tokens: Token[], at: number, analysis: Analysis): Replace
   const [word, next] = [wordAt(tokens, at), wordAt(tokens, at + 1)];
   if (word === 'CURRENT' && next === 'OF') return [joined('1 = 1'), at + 3];
   if (word === 'ON' && next === 'COMMIT') return [[], at + (wordAt(tokens, at + 2) === 'DROP' ? 3 : 4)];
-  // Oracle and Snowflake put a colon before a record.
+  // Oracle and Snowflake put a colon before a record variable, as in `:new.email`.
   if (word === ':' && wordAt(tokens, at + 2) === '.' && analysis.variables.has(tokens[at + 1]?.text ?? '')) {
     const before = tokens[at]?.source.slice(0, -1) || wordAt(tokens, at - 1);
     if (/^[\s(,=|]/.test(before)) return [joined(tokens.slice(at + 1, at + 2)), at + 2];
@@ -46,7 +46,7 @@ function replacementAt(tokens: Token[], at: number, analysis: Analysis): Replace
     const [name = PLACEHOLDER, ...others] = textsOf(inside(tokens, at + 1), analysis);
     return [joined(tokensOf(others.length === 0 ? name : PLACEHOLDER, analysis.dialect)), closing(tokens, at + 1) + 1];
   }
-  // A row of values that has all the fields of a record is a query.
+  // `VALUES (r.*)` spreads the fields of a record, so it is rewritten as `SELECT r.*`.
   if (word === 'VALUES' && next === '(' && wordAt(tokens, closing(tokens, at + 1) + 1) !== ',') {
     const row = inside(tokens, at + 1);
     const hasStar = row.some(
@@ -63,7 +63,7 @@ export function normalize(statement: Statement, analysis: Analysis): Statement {
   const pieces: Token[][] = [];
   for (let at = 0, isAfterCut = false; at < statement.tokens.length; ) {
     const [tokens, end] = replacementAt(statement.tokens, at, analysis) ?? [statement.tokens.slice(at, at + 1), at + 1];
-    // What went may have been all that parted two words.
+    // Adds a space after a cut, since the removed tokens may have been all that separated two words.
     pieces.push(isAfterCut ? joined(tokens) : tokens);
     isAfterCut = end > at + 1 && wordAt(statement.tokens, end) !== '.';
     at = end;

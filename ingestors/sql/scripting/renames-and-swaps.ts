@@ -59,7 +59,7 @@ function rename([from, to]: TablePair, { analysis, targets }: Runner): void {
     to.length === 1 && from.length > 1 && analysis.catalog.qualify(to).length === 1
       ? [...from.slice(0, -1), ...to]
       : to;
-  // What was there before the script and is only set aside is no gap.
+  // With `quiet`, it is no gap if the new name is not among the outputs, as with a table that is only set aside.
   targets.create({ name, temporary: !!local && !local.permanent, quiet: true }, relation);
 }
 
@@ -70,7 +70,7 @@ function copy({ items, rows }: Relation, to: Identifier[], { analysis, targets }
   targets.write(writing, quiet);
 }
 
-/** Two lasting tables each get the rows of the other. One that the script made simply takes the other's place. */
+/** Two existing tables each get the rows of the other. A table that the script created has its contents replaced. */
 function swap([a, b]: TablePair, runner: Runner): void {
   const { analysis, targets } = runner;
   const sides = [
@@ -118,7 +118,7 @@ function followAlter(tokens: Token[], start: number, runner: Runner): Outcome | 
   return DONE;
 }
 
-/** A stream shows the changed rows of its table, and a synonym all of them. */
+/** Follows CREATE STREAM and CREATE SYNONYM as copies of the table that they show. */
 function followAlias(statement: Statement, runner: Runner): Outcome | undefined {
   const start = indexAfter(statement, /^CREATE (?:OR REPLACE )?(?:PUBLIC )?(?:STREAM|SYNONYM) (?:IF NOT EXISTS )?/);
   const source = indexAfter(statement, /^.*? (?:ON (?:\S+ )??(?:TABLE|VIEW)|FOR|CLONE) /);
@@ -148,7 +148,7 @@ export const followRenameOrSwap: Handler = (statement, runner) => {
   return outline.startsWith('ALTER ') ? followAlter(tokens, start, runner) : undefined;
 };
 
-/** Follows what CREATE TABLE says of a table's parents, once the table is there. */
+/** Follows PARTITION OF and INHERITS in a CREATE TABLE, after the table itself has been created. */
 export function followParents({ tokens, outline }: Statement, start: number, runner: Runner): void {
   const [name, end] = [nameFrom(tokens, start), nameEnd(tokens, start)];
   if (wordAt(tokens, end) === 'PARTITION' && wordAt(tokens, end + 1) === 'OF') {
@@ -160,7 +160,7 @@ export function followParents({ tokens, outline }: Statement, start: number, run
   }
 }
 
-/** T-SQL's `sp_rename 'old', 'new' [, 'kind']`. Each argument is the strings that it may be. */
+/** Follows T-SQL's `sp_rename 'old', 'new' [, 'kind']`. Each item of `args` lists the strings that it may be. */
 export function followProcedureRename(args: readonly (readonly string[] | undefined)[], runner: Runner): Outcome {
   const [old, fresh, kind = 'OBJECT'] = args.map((texts) => texts && (texts.length === 1 ? texts[0] : PLACEHOLDER));
   if (!/^(?:OBJECT|COLUMN)$/i.test(kind)) return DONE;

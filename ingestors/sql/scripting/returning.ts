@@ -1,4 +1,4 @@
-// RETURNING and T-SQL's OUTPUT, INSERT … EXEC, and Hive's several inserts from one FROM: what a change gives besides its target.
+// Follows changes that have more than one result: RETURNING, T-SQL's OUTPUT, INSERT … EXEC and Hive's multi-insert.
 
 import { valueOf } from '../analysis/contents.js';
 import type { Relation } from '../analysis/relation.js';
@@ -14,7 +14,7 @@ const VERBS = /^(?:INSERT|UPDATE|DELETE|MERGE|REPLACE)$/;
 const AFTER_OUTPUT = /^(?:INTO|OUTPUT|FROM|WHERE|SELECT|VALUES|DEFAULT|EXEC|EXECUTE|OPTION)$/;
 const NOT_AN_ALIAS = /^(?:SET|USING|WHERE|FROM|SELECT|VALUES|DEFAULT|WITH|OVERRIDING|BY|ON|RETURNING|OUTPUT)$/;
 
-/** A query of the rows that a statement changed. They are read from its table, which T-SQL calls `inserted` and `deleted`. */
+/** Builds a SELECT of the rows that a statement changed. It reads the table, as `inserted` and `deleted` in T-SQL. */
 function changedRows(list: Token[], change: Token[], tsql: boolean): Token[] {
   const verb = outermost(change, VERBS);
   let start = verb + 1;
@@ -37,7 +37,7 @@ function changedRows(list: Token[], change: Token[], tsql: boolean): Token[] {
   const all = (tsql && others.length === 0 ? rows : [...sources, ...rows]).flatMap((source, at) =>
     at === 0 ? joined('FROM', source) : joined('CROSS JOIN', source),
   );
-  // What MERGE did to a row is no column.
+  // `$action` only says what MERGE did to a row, so it is replaced by NULL.
   const columns = list.flatMap((token, at) => {
     if (token.word === '$' && wordAt(list, at + 1) === 'ACTION') return [];
     const isAction = token.word === '$ACTION' || (token.word === 'ACTION' && wordAt(list, at - 1) === '$');
@@ -89,7 +89,7 @@ function followReturning(tokens: Token[], runner: Runner): Relation | undefined 
   return undefined;
 }
 
-/** `FROM source INSERT … SELECT … INSERT … SELECT …` is each insert with that FROM. */
+/** Follows Hive's `FROM source INSERT … SELECT … INSERT … SELECT …` as separate inserts that share the FROM. */
 function followInserts(tokens: Token[], runner: Runner): void {
   const [from, first] = [outermost(tokens, /^FROM$/), outermost(tokens, /^INSERT$/)];
   for (let start = first; start < tokens.length; ) {
@@ -116,7 +116,7 @@ function followUpdateOfVariables(tokens: Token[], runner: Runner): boolean {
   const columns = items.flatMap((item) =>
     !isOfVariable(item) ? [item] : wordAt(item, 3) === '=' ? [item.slice(2)] : [],
   );
-  // Each row sees what the one before left in the variables.
+  // Each row sees what the previous row left in the variables, so the statement runs as a loop.
   runner.analysis.state.loop(() => {
     for (const item of items.filter(isOfVariable)) {
       const rows = runner.query(changedRows(item.slice(wordAt(item, 3) === '=' ? 4 : 2), tokens, false));

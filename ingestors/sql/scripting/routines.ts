@@ -22,7 +22,7 @@ import {
 } from '../syntax/words.js';
 
 export interface Parameter {
-  /** Empty if it has only a position. */
+  /** Empty for a parameter that has only a position. */
   name: string;
   type: Token[];
   isInput: boolean;
@@ -33,13 +33,13 @@ export interface Parameter {
 
 export interface Routine {
   kind: Header['kind'];
-  /** With as many parts as are known. */
+  /** The routine's name, with as many parts as are known. */
   name: Identifier[];
   statement: Statement;
-  /** The tokens after the parameters, less the body. */
+  /** The tokens after the parameters, without the body. */
   options: Token[];
   parameters: Parameter[];
-  /** Absent if it is in another language, or elsewhere. */
+  /** Absent if the body is in another language or defined elsewhere. */
   body?: Statement[];
   /** The body is plain SQL, whose last statement gives the result. */
   isQuery: boolean;
@@ -68,7 +68,7 @@ function parameterOf(all: Token[]): Parameter {
   };
 }
 
-/** Cuts a list of names and types. A comma inside `STRUCT<…>` parts nothing. */
+/** Splits a list of names and types at its commas, but not at those inside `STRUCT<…>`. */
 export function typedItems(tokens: readonly Token[]): Token[][] {
   const items: Token[][] = [];
   let depth = 0;
@@ -150,7 +150,7 @@ export class Routines {
   private readonly byName = new Map<string, Routine[]>();
   private readonly unread = new Map<string, SqlRoutine[]>();
 
-  /** Those of `outer` count where these have none of the same name and types. */
+  /** The routines of `outer` apply unless one here has the same name and parameter types. */
   constructor(
     private readonly dialect: Dialect,
     given: readonly SqlRoutine[] = [],
@@ -161,20 +161,20 @@ export class Routines {
     }
   }
 
-  /** It takes the place of one with the same name and types. */
+  /** Adds a routine, and replaces any with the same name and parameter types. */
   add(routine: Routine): void {
     if (routine.kind === 'TRIGGER' || routine.kind === 'RULE') return;
     const others = this.own(lastPart(routine.name)).filter((other) => signatureOf(other) !== signatureOf(routine));
     this.byName.set(lastPart(routine.name), [...others, routine]);
   }
 
-  /** All that have a last part, in lower case. */
+  /** All routines whose unqualified name, in lower case, is `last`. */
   named(last: string): Routine[] {
     const [own, outer] = [this.own(last), this.outer?.named(last) ?? []];
     return [...own, ...outer.filter((each) => !own.some((mine) => signatureOf(mine) === signatureOf(each)))];
   }
 
-  /** The routines that a call may mean. Types are not known, so overloads are told apart only by how much they take. */
+  /** The routines that a call may mean. Types are not tracked, so overloads are told apart only by argument count. */
   find(name: readonly Identifier[], count: number | undefined, catalog: Catalog): Routine[] {
     const all = this.named(lastPart(name));
     if (all.length === 0) return all;
@@ -194,7 +194,7 @@ export class Routines {
     return exact.length > 0 ? exact : alike;
   }
 
-  /** A definition that was given as text is read when its name is first met. */
+  /** The routines of this set with that name. A definition given as text is parsed when its name is first looked up. */
   private own(last: string): Routine[] {
     const given = this.unread.get(last);
     if (given) {

@@ -1,4 +1,4 @@
-// What the readers of each kind of statement need of the script that they are in.
+// The interface through which statement handlers use the script that they run in. `script.ts` implements it.
 import type { Gap } from '../../../src/model/facts/sql.js';
 import type { Analysis } from '../analysis/analysis.js';
 import type { Contents } from '../analysis/contents.js';
@@ -11,7 +11,7 @@ import type { Statement } from '../syntax/words.js';
 import type { CallCache } from './call-cache.js';
 import type { Routine, Routines } from './routines.js';
 
-/** The name under which a statement of our own reads the rows that it is given. */
+/** The name of the CTE through which a generated statement reads the rows that are passed to it as `given`. */
 export const GIVEN = '_headwater_rows';
 
 /** One run of a routine, or of dynamic SQL. */
@@ -20,17 +20,17 @@ export interface Frame {
   args: (Contents | undefined)[];
   /** What RETURN has given so far. */
   returned?: Relation;
-  /** The rows of its queries that nothing took. */
+  /** The rows of the bare queries in the body, which go to the caller. */
   selected?: Relation;
-  /** These two stand for `returned` and `selected`, to tell which statements a caller needs. */
+  /** These cells stand for `returned` and `selected`, so that a watcher sees which statements a caller depends on. */
   returns: Cell;
   selects: Cell;
-  /** What its output parameters have held at its end. */
+  /** The final contents of the output parameters, over all rounds so far. */
   outs?: (Contents | undefined)[];
   leftEarly?: boolean;
-  /** It has called itself, and what that call gave was all that was known by then. */
+  /** The routine has called itself and got only a partial result, so it must run again. */
   recursed?: boolean;
-  /** It has called a routine that is still running, so what it gives may yet grow. */
+  /** The routine has called one that is still running, so its result may yet grow and must not be cached. */
   isUnfinished?: boolean;
 }
 
@@ -38,7 +38,7 @@ export interface Invoked {
   frame: Frame;
   /** What each parameter holds at the end. */
   outs: (Contents | undefined)[];
-  /** What a caller reads of it. */
+  /** The cells that a caller depends on: the result and the output parameters. */
   cells?: Cell[];
 }
 
@@ -47,35 +47,35 @@ export interface Runner {
   readonly analysis: Analysis;
   readonly targets: Targets;
   readonly routines: Routines;
-  /** The innermost is last. */
+  /** The call stack, with the innermost call last. */
   readonly frames: Frame[];
-  /** How many statements the routines under the outermost one have run for a second time or more. */
+  /** How often nested calls under the outermost routine have run a statement that had run before. */
   readonly repeats: number;
   /** Follows one of the script's statements. */
   follow(statement: Statement): void;
-  /** Follows tokens as part of the current statement, and gives their rows. It throws `Unsupported` where it cannot. */
+  /** Follows tokens as part of the current statement, and returns their rows. Throws `Unsupported` on failure. */
   perform(tokens: Token[], given?: Relation): Relation | undefined;
-  /** The same, but what cannot be followed is a gap. */
+  /** As `perform`, but reports a gap instead of throwing. */
   attempt(tokens: Token[], given?: Relation): void;
-  /** The rows of a query, which are a doubt where it cannot be followed. */
+  /** Returns the rows of a query. If it cannot be followed, they are blind to all that it names. */
   query(tokens: Token[]): Relation;
-  /** Notes a gap in the current statement. `why` goes on from "The statement at line 3". */
+  /** Reports a gap in the current statement. `why` continues the sentence "The statement at line 3". */
   fail(kind: Gap['kind'], why: string): void;
-  /** The current statement may have put anything of a flow anywhere. */
+  /** Records that the current statement may have copied anything in `flow` to any table or variable. */
   doubtAll(flow: Flow): void;
-  /** Does a part of the current statement that has nothing to do with its other parts. */
+  /** Runs a part of the current statement that is independent of the others, such as one of several renames. */
   separately(work: () => void): void;
   /** Whether anything takes the rows of the current statement. */
   takesRows(): boolean;
-  /** Whether all that a routine writes by itself is told with another script. */
+  /** Whether a routine's own writes are reported with another script, such as the file that defines it. */
   runsElsewhere(routine: Routine): boolean;
-  /** The current statement defines a table, and cannot be read. */
+  /** Records that the current statement defines a table but cannot be parsed. */
   noteUnread(): void;
-  /** The current statement needs the definition of a routine: the statements that it runs, or the `whole`. */
+  /** Records that the current statement needs a routine: the statements of it that ran, or with `whole` all of it. */
   needs(routine: Routine, whole?: boolean): void;
 }
 
-/** Told of all that a script does, in order to cut it into parts. */
+/** Observes all that a script does, so that a file can be cut into one script for each table. */
 export interface Watcher extends CellWatcher {
   /** Runs the work of one statement. */
   step(statement: Statement, analysis: Analysis, work: () => void): void;
@@ -87,10 +87,10 @@ export interface Watcher extends CellWatcher {
   runsElsewhere(routine: Routine): boolean;
 }
 
-/** What a statement gave. */
+/** The rows that a handled statement returned, if any. */
 export type Outcome = { rows?: Relation };
 
-/** Follows a statement of some kinds, and gives nothing for any other. */
+/** Follows the kinds of statement that it knows, and returns undefined for any other. */
 export type Handler = (statement: Statement, runner: Runner) => Outcome | undefined;
 
 export const DONE: Outcome = {};

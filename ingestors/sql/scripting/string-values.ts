@@ -1,4 +1,4 @@
-// The strings that an expression may give, as far as its literals and variables tell. Dynamic SQL is built of these.
+// Works out the strings that an expression may give, from its literals and variables, for use in dynamic SQL.
 import type { Analysis } from '../analysis/analysis.js';
 import { boundedTexts, PLACEHOLDER } from '../analysis/contents.js';
 import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
@@ -84,7 +84,7 @@ function operandTexts(operand: Token[], analysis: Analysis): Texts {
     ? called(first.word, inside(tokens, 1), analysis)
     : isVariable && variableTexts(tokens.map(({ text }) => text).join(''), analysis);
   if (known) return known;
-  // Whatever is done to them, the strings in it that look like SQL still name tables.
+  // An unknown function may do anything to its strings, but those that look like SQL still name their tables.
   const strings = tokens.flatMap((token) =>
     isString(token) ? stringIn(token) : (variableTexts(token.text, analysis) ?? []),
   );
@@ -94,7 +94,7 @@ function operandTexts(operand: Token[], analysis: Analysis): Texts {
 
 export function textsOf(tokens: Token[], analysis: Analysis): Texts {
   const operands: Texts[] = [];
-  // Elsewhere a plus adds numbers.
+  // In all other engines, `+` only adds numbers.
   const operator = /^(?:tsql|fabric|generic|redshift)$/.test(analysis.dialect.name) ? /^(?:\|\||\+)$/ : /^\|\|$/;
   for (let start = 0; start <= tokens.length; ) {
     const end = outermost(tokens, operator, start);

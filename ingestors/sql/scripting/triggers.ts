@@ -1,4 +1,4 @@
-// What the definition of a routine, a trigger or a rule says of lineage: each is there to be run.
+// Runs the routines that a script defines but never calls, and its triggers, since they too will write tables.
 import { by } from '../../../src/base/collections.js';
 import { anyColumns, asRow, EMPTY } from '../analysis/contents.js';
 import { blindTo, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from '../analysis/flow.js';
@@ -56,7 +56,7 @@ function declareRows(trigger: Routine | undefined, table: Identifier[], row: Rel
   for (const name of TRIGGER_VARIABLES) variables.declare(name);
 }
 
-/** PostgreSQL tells a function its table and the trigger's arguments, from which it may build SQL. */
+/** PostgreSQL gives a trigger function its table's name and the trigger's arguments, from which it may build SQL. */
 function declareTriggerVariables(table: Identifier[], args: Token[], { analysis }: Runner): void {
   const [name, schema] = analysis.catalog
     .qualify(table)
@@ -98,7 +98,7 @@ function followTrigger(trigger: Routine, runner: Runner): void {
   }
 }
 
-/** The engine's own trigger functions fill the column that is their first argument from those that follow. */
+/** Follows a trigger whose function has no known body. `tsvector_update_trigger` fills one column from others. */
 function followUnknownTrigger(
   name: Identifier[],
   table: Identifier[],
@@ -131,7 +131,7 @@ function followAlone(routine: Routine, runner: Runner): void {
   doubtForeign(routine.statement, runner);
 }
 
-/** Whether running it could put rows anywhere. Only a few engines let a function do so. */
+/** Whether running a routine could write a table. Only a few engines let a function do so. */
 export function mayWrite({ kind, body, statement }: Routine, runner: Runner): boolean {
   if (kind !== 'FUNCTION') return true;
   if (!body) {
@@ -143,7 +143,7 @@ export function mayWrite({ kind, body, statement }: Routine, runner: Runner): bo
   return !isTsql(runner.analysis.dialect) && leavesOf(body).some(({ outline }) => MAY_WRITE.test(outline));
 }
 
-/** Runs a routine as the application, or the engine, would. */
+/** Runs a routine as the application would, or a trigger as the engine would. */
 export function followDefinition(routine: Routine, runner: Runner): void {
   const isFired = routine.kind === 'TRIGGER' || routine.kind === 'RULE';
   runner.analysis.state.isolated(
@@ -152,7 +152,7 @@ export function followDefinition(routine: Routine, runner: Runner): void {
   );
 }
 
-/** First those that no other one names, since running them runs the rest with what they are really given. */
+/** Sorts first the routines that no other one names, since running them calls the rest with their real arguments. */
 export function inCallingOrder<T extends { routine: Routine }>(waiting: ReadonlyMap<unknown, T>): T[] {
   const all = [...waiting.values()];
   if (all.length < 2) return all;

@@ -21,7 +21,7 @@ import { isName, joined, wordAt } from '../syntax/words.js';
 import type { Runner } from './runner.js';
 import { textsOf } from './string-values.js';
 
-/** Whether it reads no table, calls nothing and has only variables that hold no column. Such a one need not be parsed. */
+/** Whether an expression has no query, no call and no variable with lineage. If so, it need not be parsed. */
 function isConstant(tokens: readonly Token[], { variables, state }: Analysis): boolean {
   return tokens.every((token, at) => {
     if (token.word === "'") return true;
@@ -44,7 +44,7 @@ export function valueFrom(tokens: Token[], runner: Runner): Contents {
   return single(valueOf(relation), relation.rows, texts);
 }
 
-/** What a condition, or a list of values to compare, decides. */
+/** The flow of a condition, or of a list of values to compare, as a filter. */
 export function conditionFrom(tokens: Token[], runner: Runner): Flow {
   if (isConstant(tokens, runner.analysis)) return NOTHING;
   const { items, rows } = runner.query(
@@ -57,7 +57,7 @@ export function conditionFrom(tokens: Token[], runner: Runner): Flow {
 export interface AssignmentTarget {
   name: string;
   field?: string;
-  /** It is an element, or a field of a field, so the rest of the value stays. */
+  /** The target is an array element or a nested field, so the rest of the value stays. */
   isPart?: boolean;
 }
 
@@ -120,7 +120,7 @@ export function assign(target: AssignmentTarget, value: Contents, analysis: Anal
   variable.onAssign?.(field);
 }
 
-/** Gives a row to one record, or its columns to as many variables. */
+/** Assigns a row to one record variable, or each of its columns to a variable of its own. */
 export function assignRow(
   places: readonly AssignmentTarget[],
   relation: Relation,

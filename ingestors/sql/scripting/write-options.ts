@@ -1,11 +1,11 @@
-// Options and spellings of writing statements that the parser refuses, and that say nothing of lineage.
+// Rewrites options of writing statements that the parser refuses, and that do not affect lineage.
 import type { Dialect } from '../syntax/dialects.js';
 import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
 import { inside, joined, nameEnd, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
 
 const JOIN_WORDS = /^(?:INNER|LEFT|RIGHT|JOIN|STRAIGHT_JOIN|,)$/;
 
-/** MySQL needs no AS before the query of a new table, and has options between the two. */
+/** MySQL allows `CREATE TABLE t ENGINE=… SELECT …`. This drops the options, and adds the AS that the parser needs. */
 function withAsBeforeQuery(tokens: Token[]): Token[] {
   const table = outermost(tokens, /^TABLE$/);
   const name = nameEnd(tokens, table + (wordAt(tokens, table + 1) === 'IF' ? 4 : 1));
@@ -14,7 +14,7 @@ function withAsBeforeQuery(tokens: Token[]): Token[] {
   return query < tokens.length ? joined(tokens.slice(0, head), 'AS', tokens.slice(query)) : tokens;
 }
 
-/** In the joins of an UPDATE, `USING (id)` compares with the first table. */
+/** Rewrites `USING (id)` in the joins of an UPDATE as an ON condition against the first table. */
 function withJoinConditions(tokens: Token[]): Token[] {
   const [set, first] = [outermost(tokens, /^SET$/), outermost(tokens, JOIN_WORDS) - 1];
   const using = outermost(tokens, /^USING$/);

@@ -14,14 +14,14 @@ function linesIn(text: string): number {
   return text.split('\n').length - 1;
 }
 
-/** The tokens of the string at an index, with the lines that they have in the script. */
+/** Tokenizes the string literal at an index, and gives its tokens the line numbers that they have in the script. */
 export function tokensInString(tokens: readonly Token[], at: number, dialect: Dialect): Token[] {
   const [token, text] = [tokens[at] as Token, stringIn(tokens[at] as Token)];
   const linesBefore = (tokens[at - 1]?.line ?? 1) - 1 + Math.max(0, linesIn(token.source) - linesIn(text));
   return tokensOf(text, dialect).map((each) => ({ ...each, line: each.line + linesBefore }));
 }
 
-/** A statement whose string at an index holds more statements. */
+/** Reads a statement whose body is in the string at index `at`, as in `DO $$ … $$`. */
 function statementWithQuotedBody(reader: StatementReader, at: number, role: Clause['role']): Statement | undefined {
   const { tokens, dialect, at: start } = reader;
   const end = reader.end();
@@ -78,7 +78,7 @@ export function statementsIn(tokens: readonly Token[], dialect: Dialect): Statem
   ).all();
 }
 
-/** Without what only the engine's client reads. */
+/** Removes the syntax that only the engine's command-line client reads. */
 function withoutClientSyntax(sql: string, dialect: Dialect): string {
   if (MYSQL_FAMILY.test(dialect.name)) return withoutMysqlClientSyntax(sql);
   if (isTsql(dialect)) return withoutSqlcmd(sql);

@@ -1,9 +1,11 @@
-// What MySQL's client and its dumps add to SQL. Lines keep their numbers.
+// Removes the syntax that only MySQL's client and its dumps use. Lines keep their numbers.
 const QUOTED = String.raw`'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"|\x60[^\x60]*\x60|--(?=\s)[^\n]*`;
 const COMMAND = /^[ \t]*delimiter[ \t]+(\S+)[^\n]*/im;
 const COMMENTS = new RegExp(String.raw`${QUOTED}|#[^\n]*|/\*M?!\d*|/\*[^]*?(?:\*/|$)|\*/`, 'g');
 
-/** The server runs what is in a comment such as `/*!50003 … `, where dumps put their views and triggers. */
+/**
+ * Unwraps the comments that start with `/*!50003` or the like. MySQL runs them, and dumps put views and triggers there.
+ */
 function uncommented(sql: string): string {
   let isOpen = false;
   return sql.replace(COMMENTS, (text) => {
@@ -19,7 +21,7 @@ function withSemicolons(sql: string, delimiter: string): string {
   return sql.replace(pattern, (text) => (text === delimiter ? ';' : text));
 }
 
-/** A block is told by its BEGIN and END, so a semicolon can stand for any other delimiter. */
+/** Replaces any custom DELIMITER with a semicolon, which is safe because blocks are found by BEGIN and END. */
 export function withoutMysqlClientSyntax(sql: string): string {
   const [first = '', ...rest] = (/#|\/\*M?!/.test(sql) ? uncommented(sql) : sql).split(COMMAND);
   return first + rest.map((text, at) => (at % 2 === 0 ? '' : withSemicolons(text, rest[at - 1] as string))).join('');

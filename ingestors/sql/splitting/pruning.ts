@@ -1,4 +1,4 @@
-// A statement with only some of those that it holds, and its text.
+// Removes unwanted statements from a block, and prints what is left as SQL.
 import { type Dialect, isTsql } from '../syntax/dialects.js';
 import { type Clause, type Statement, sourceOf } from '../syntax/words.js';
 
@@ -8,7 +8,7 @@ function isWhole({ body }: Clause, original: Clause | undefined): boolean {
 
 const cut = new WeakSet<Statement>();
 
-/** `kept` has each statement that stays, with all those around it. */
+/** `kept` has each statement that stays, together with all the blocks that enclose it. */
 export function pruned(statement: Statement, kept: ReadonlySet<Statement>): Statement {
   const { block } = statement;
   if (!block) return statement;
@@ -31,7 +31,7 @@ function quoted(text: string, { name }: Dialect): string {
   return `${tag}${text}\n${tag}`;
 }
 
-/** As it was written, less what was pruned. */
+/** The statement's text as it was written, without the statements that were pruned. */
 export function textOf(statement: Statement, dialect: Dialect): string {
   const { block, tokens } = statement;
   if (!block || !cut.has(statement)) return sourceOf(tokens);
@@ -50,7 +50,7 @@ function spaced(text: string): string {
   return /^\S/.test(text) ? ` ${text}` : text;
 }
 
-/** Statements as one script. In T-SQL, only the end of the batch ends a routine. */
+/** Prints statements as one script. In T-SQL a routine lasts to the end of its batch, so GO follows each one. */
 export function scriptOf(statements: readonly Statement[], dialect: Dialect): string {
   const texts = statements.map((statement) => {
     const text = `${textOf(statement, dialect).trim()};`;

@@ -1,4 +1,4 @@
-// Reads tokens as statements, and the blocks, branches and loops that hold them. Whatever it is given, it loses no token.
+// Groups tokens into statements, blocks, branches and loops. Even in invalid SQL, no token is lost.
 import { type Dialect, isTsql } from '../syntax/dialects.js';
 import { closing, type Token } from '../syntax/tokens.js';
 import { type Clause, isName, type Statement, statementOf, wordAt } from '../syntax/words.js';
@@ -37,7 +37,7 @@ export class StatementReader {
     return statements;
   }
 
-  /** Statements, up to one that ends the list or the batch. */
+  /** Reads statements until `ends` returns true or the batch ends. */
   list(ends: () => boolean, declares: boolean = false): Statement[] {
     const statements: Statement[] = [];
     while (this.hasMore() && !ends()) statements.push(declares ? this.declaration() : this.statement());
@@ -49,14 +49,14 @@ export class StatementReader {
     return this.hasMore() ? [this.statement()] : [];
   }
 
-  /** Takes the tokens before an index. */
+  /** Consumes and returns the tokens before index `end`. */
   take(end: number): Token[] {
     const taken = this.tokens.slice(this.at, end);
     this.at += taken.length;
     return taken;
   }
 
-  /** The index past the statement that starts here, were it to hold no others. */
+  /** The index past the statement that starts here, assuming that it is no block. */
   end(): number {
     if (this.isTsql) return tsqlEnd(this.tokens, this.at);
     let end = this.at;
@@ -64,7 +64,7 @@ export class StatementReader {
     return end;
   }
 
-  /** The statement that began at an index and ends here. */
+  /** Builds the block statement that began at index `start` and ends here. */
   blockStatement(start: number, clauses: Clause[], tail: Token[] = [], quoted?: boolean): Statement {
     const outline = clauses[0]?.head.outline ?? '';
     let end = this.at;
@@ -147,7 +147,7 @@ export class StatementReader {
     return this.blockStatement(start, clauses, this.tail());
   }
 
-  /** `[DECLARE …] BEGIN … [EXCEPTION …] END`. `declarations` is the index of the first of those. */
+  /** Reads `[DECLARE …] BEGIN … [EXCEPTION …] END`. `declarations` is the index of the first declaration. */
   scope(start: number, declarations?: number): Statement {
     const clauses: Clause[] = [];
     if (declarations !== undefined) {
@@ -200,7 +200,7 @@ export class StatementReader {
   private tsqlBranches(role: 'branch' | 'loop'): Statement {
     const start = this.at;
     const clauses: Clause[] = [{ role, head: this.head(this.end()), body: this.one() }];
-    // A long chain of ELSE IF is one statement, so that it is not deep.
+    // A chain of ELSE IF is read as one flat statement, so that a long chain does not pass the limit on depth.
     for (let chains = role === 'branch'; chains && this.hasMore() && this.word() === 'ELSE'; ) {
       chains = this.word(1) === 'IF';
       const end = chains ? tsqlEnd(this.tokens, this.at + 1) : this.at + 1;

@@ -1,4 +1,4 @@
-// Where the body of a routine is, in the statement that defines it.
+// Reads the header of CREATE FUNCTION, PROCEDURE and the like, to find the routine's name and its body.
 import { type Dialect, isTsql } from '../syntax/dialects.js';
 import { closing, outlineOf, type Token } from '../syntax/tokens.js';
 import { isString, nameEnd, stringIn, wordAt } from '../syntax/words.js';
@@ -7,13 +7,13 @@ import { goLength } from './tsql.js';
 const ROUTINE =
   /^(?:CREATE|ALTER) (?:(?:OR|REPLACE|ALTER|TEMP|TEMPORARY|SECURE|EXTERNAL|AGGREGATE|CONSTRAINT|PUBLIC|PRIVATE|(?:NON)?EDITIONABLE|DEFINER = (?:\S+ ){0,3}?\S+) )*(?:TABLE (?=FUNCTION ))?(PROC|PROCEDURE|FUNCTION|MACRO|TRIGGER|EVENT|TASK|RULE) (?:IF NOT EXISTS )?/;
 const HEADER_WORDS = 16;
-/** The words that may stand between the parameters of MySQL's routines and their bodies do not include these. */
+/** MySQL has no AS before a routine's body, so the body starts at the first of these words. */
 const BODY_WORDS =
   /^(?:BEGIN|RETURN|INSERT|UPDATE|DELETE|REPLACE|MERGE|SELECT|WITH|SET|CALL|IF|CASE|WHILE|LOOP|REPEAT|CREATE|TRUNCATE)$/;
 
 export interface Header {
   kind: 'PROCEDURE' | 'FUNCTION' | 'TRIGGER' | 'TASK' | 'RULE';
-  /** The index of its name. */
+  /** The index of the token at which the routine's name starts. */
   name: number;
 }
 
@@ -33,7 +33,7 @@ export function headerAt(tokens: readonly Token[], start: number): Header | unde
   return { kind: KINDS[kind] ?? (kind as Header['kind']), name: start + words.split(' ').length - 1 };
 }
 
-/** In upper case. Nothing where the header does not say. */
+/** The routine's LANGUAGE in upper case, if the header gives one. */
 export function languageIn(tokens: readonly Token[]): string | undefined {
   for (let at = 0; at < tokens.length; at++) {
     const [word, next] = [wordAt(tokens, at), tokens[at + 1]];
@@ -47,9 +47,9 @@ export function isSql(language: string | undefined): boolean {
   return language === undefined || language === 'SQL' || language === 'PLPGSQL';
 }
 
-/** Nothing for a routine whose body is elsewhere, as that of PostgreSQL's trigger is. */
+/** Where a routine's body starts. Returns undefined if it has none of its own, as with a trigger in PostgreSQL. */
 export function bodyPlace(tokens: readonly Token[], { kind, name }: Header, dialect: Dialect): BodyPlace | undefined {
-  // The events of a trigger or a rule have the names of verbs.
+  // A trigger or rule names events such as INSERT, which must not be taken for the start of its body.
   let mayStart = kind === 'PROCEDURE' || kind === 'FUNCTION';
   for (let at = nameEnd(tokens, name); at < tokens.length && wordAt(tokens, at) !== ';'; at++) {
     const [before = '', word = '', next = ''] = [at - 1, at, at + 1].map((index) => wordAt(tokens, index));

@@ -1,4 +1,4 @@
-// T-SQL needs no semicolons, so a word that the statement so far cannot take starts the next one.
+// Finds where T-SQL statements end. They need no semicolons, so a word that cannot continue one starts the next.
 import { closing, depthChange, type Token } from '../syntax/tokens.js';
 import { isName, wordAt } from '../syntax/words.js';
 
@@ -28,7 +28,7 @@ function startsCte(tokens: readonly Token[], at: number): boolean {
   return isName(tokens[at + 1]) && wordAt(tokens, as) === 'AS' && wordAt(tokens, as + 1) === '(';
 }
 
-/** `seen` has the words so far that are in no parentheses. */
+/** Whether the word at `at` continues the statement. `seen` has the statement's earlier words outside parentheses. */
 function continues(tokens: readonly Token[], start: number, at: number, seen: ReadonlySet<string>): boolean {
   const [first, before, word, next] = [start, at - 1, at, at + 1].map((index) => wordAt(tokens, index));
   if (before === '.' || before === ',') return true;
@@ -105,7 +105,7 @@ export function tsqlEnd(tokens: readonly Token[], start: number): number {
   return tokens.length;
 }
 
-/** Without the commands of sqlcmd, and with the values that `:setvar` gives to `$(name)`. */
+/** Removes the commands of sqlcmd, and fills in the values that `:setvar` gives to `$(name)`. */
 export function withoutSqlcmd(sql: string): string {
   const values = new Map<string, string>();
   const text = sql.replace(

@@ -9,7 +9,7 @@ import { type Body, bodyOf, itemsOf } from '../syntax/tree.js';
 type Definition = Body<'column_def'>;
 type DataType = Definition['data_type'];
 
-/** With Hive's partition columns, which come last. */
+/** The column definitions, followed by Hive's partition columns. */
 export function definitionsIn(create: Body<'create_table'>): Definition[] {
   const partitions = create.properties
     .flatMap((property) => bodyOf(property, 'partitioned_by_property')?.this ?? [])

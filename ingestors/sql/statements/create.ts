@@ -20,7 +20,7 @@ export function createTable(create: Body<'create_table'>, analysis: Analysis, ta
   if (create.clone_source) return targets.create(creation, readTable(partsOf(create.clone_source), { analysis }));
   if (create.as_select) {
     const { items, rows } = analysis.query(create.as_select, withCtes(create.with_cte, { analysis }));
-    // MySQL matches the definitions to the query's columns by name.
+    // MySQL matches the column definitions to the query's columns by name, so they rename nothing.
     const names = analysis.dialect.name === 'mysql' ? [] : create.columns.map((column) => column.name);
     const relation = { items: renamed(items, names, analysis, true), rows };
     if (create.with_data !== false) return targets.create(creation, relation);

@@ -1,4 +1,4 @@
-// Statements that export rows to files, or load them from files. The parser knows few of them, so they are read from their words.
+// Reads statements that export rows to files or load them from files. The parser knows few, so tokens are used.
 
 import type { Dialect } from '../syntax/dialects.js';
 import { locationIn } from '../syntax/locations.js';
@@ -108,7 +108,7 @@ function readDirectory({ tokens }: Statement, directory: number): Transfer | und
   return exported(placeAt(tokens, path), [...own.slice(0, end), ...syntheticTokens(''), ...before, ...own.slice(end)]);
 }
 
-/** Nothing for any other statement, and for one whose files cannot be told. */
+/** Returns undefined if the statement is no export or load, or if the location of its files is not known. */
 export function transferOf(statement: Statement, dialect: Dialect): Transfer | undefined {
   const { tokens, outline } = statement;
   if (outline.startsWith('COPY ')) return readCopy(statement);

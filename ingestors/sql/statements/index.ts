@@ -1,4 +1,4 @@
-// Follows the statements that the parser reads: queries, and those that create or change a table.
+// Works out the lineage of one parsed statement: a query, or a statement that creates or changes a table.
 
 import type { Analysis, Surroundings } from '../analysis/analysis.js';
 import { blindTo, merge } from '../analysis/flow.js';
@@ -32,7 +32,7 @@ import { readReturning, readUpdate } from './update.js';
 import { Unparsed, Unsupported, type Write } from './write-builder.js';
 
 export class StatementAnalyser {
-  /** A statement in a loop or a routine is met many times, and parsed once. */
+  /** Caches syntax trees, since a statement in a loop or a routine is analysed many times. */
   private readonly trees = new Map<string, Node | undefined>();
 
   constructor(
@@ -40,7 +40,7 @@ export class StatementAnalyser {
     private readonly targets: Targets,
   ) {}
 
-  /** Gives the rows of a query. It throws `Unsupported` for what it cannot follow. */
+  /** Returns the rows if the statement is a query. Throws `Unsupported` if it cannot be followed. */
   follow(statement: Statement, around: Surroundings): Relation | undefined {
     const { analysis, targets } = this;
     const transfer = transferOf(statement, analysis.dialect);
@@ -61,7 +61,7 @@ export class StatementAnalyser {
     return undefined;
   }
 
-  /** In PostgreSQL a CTE may change a table, and give the rows that it changed. */
+  /** Reads a nested query. In PostgreSQL that may be a change, as in `WITH x AS (DELETE … RETURNING *)`. */
   nested(node: Node, around: Surroundings): Relation {
     const change = bodyOf(node, 'insert') ?? bodyOf(node, 'update') ?? bodyOf(node, 'delete');
     if (!change) return readQuery(node, around);
@@ -86,10 +86,10 @@ export class StatementAnalyser {
       const rows = blindTo(relations.flatMap(({ items, rows: own }) => [flowOf(items), own]));
       return targets.write({ target: transfer.to, columns: [], rows, complete: false });
     }
-    // A producer may know the bucket behind a stage, and list that as its one output.
+    // A producer may know the bucket behind a Snowflake stage, and list that bucket as its only output.
     const [only, ...others] = analysis.catalog.written.filter(urlOfDataset);
     const isStage = urlOf(transfer.to) === undefined && others.length === 0;
-    // Asked first, so that an export whose query cannot be read still has its target.
+    // The target is resolved first, so that it is recorded even if the export's query cannot be parsed.
     const files = analysis.catalog.target(transfer.to, false) ?? (isStage ? only : undefined);
     const query = this.parse(transfer.query);
     if (!files) throw new Unsupported();
@@ -107,7 +107,7 @@ export class StatementAnalyser {
     for (const write of writes) targets.write({ ...write, rows: merge([write.rows, missed]) });
   }
 
-  /** A table that only the script knows loses what it held. What a lasting one held is no part of the script. */
+  /** Empties a local table. The earlier rows of any other table are not tracked, so there is nothing to remove. */
   empty(name: readonly Identifier[]): void {
     const local = this.analysis.local(name);
     if (local?.contents && !local.isAppendOnly) this.analysis.locals.replace(local, emptied(local.contents));
@@ -131,7 +131,7 @@ function writesOf(node: Node, around: Surroundings): Write[] | undefined {
   return 'multitable_inserts' in node ? readInsertAll(node.multitable_inserts, around) : undefined;
 }
 
-/** The parts of a change that move no value. Whoever takes the rows of RETURNING reads it. */
+/** The clauses of a change that move no value into its target. RETURNING is read by whoever takes its rows. */
 function unreadParts(node: Node): unknown[] {
   const [insert, update] = [bodyOf(node, 'insert'), bodyOf(node, 'update')];
   const conflict = bodyOf(insert?.on_conflict, 'on_conflict');

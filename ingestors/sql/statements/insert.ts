@@ -8,7 +8,7 @@ import { Scope } from '../queries/scope.js';
 import { type Body, bodyOf, partsOf } from '../syntax/tree.js';
 import { addTarget, assignmentsIn, Unsupported, type Write, WriteBuilder } from './write-builder.js';
 
-/** `source` stands in for the query in one branch of INSERT ALL. */
+/** For a branch of INSERT ALL, `source` holds the rows of the query that all branches share. */
 export function readInsert(insert: Body<'insert'>, outside: Surroundings, source?: Relation): Write {
   const { analysis } = outside;
   if (insert.directory || insert.function_target) throw new Unsupported();
@@ -44,7 +44,7 @@ function readConflict(
   const changes = conflict.duplicate ? conflict.expressions : (bodyOf(conflict.action, 'tuple')?.expressions ?? []);
   const unknown = writing.complete ? NOTHING : blindTo([writing.rows]);
   const proposed: Item[] = [...writing.columns, unlistedColumns('the new row', unknown)];
-  // MySQL also sees the tables of the SELECT here.
+  // MySQL's ON DUPLICATE KEY UPDATE can also refer to the tables of the SELECT.
   const select = conflict.duplicate ? bodyOf(insert.query, 'select') : undefined;
   const outer = new Scope(select ? withCtes(select.with, around) : around);
   if (select) readFrom(select.from?.expressions ?? [], select.joins, outer);

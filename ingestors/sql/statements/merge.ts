@@ -18,7 +18,7 @@ export function readMerge(statement: Body<'merge'>, outside: Surroundings): Writ
   visit({ table });
   const writing = new WriteBuilder(partsOf(table), outside.analysis);
 
-  // A row that is not matched has only the source's columns.
+  // WHEN NOT MATCHED can refer only to the source's columns, so it gets a scope of its own.
   const unmatched = new Scope(around);
   unmatched.items = addSource(statement.using, unmatched);
   const scope = new Scope(around, unmatched.rows);

@@ -1,4 +1,4 @@
-// Adds up what the statements write to each table, and puts it in the answer's form.
+// Adds up what the statements write to a table, and converts that to the form of the answer.
 import { by, getOrAdd, unique } from '../../../src/base/collections.js';
 import type { Name } from '../../../src/model/facts/reports.js';
 import type { BlindSource, ParsedInput, ParsedOutput, SqlTable } from '../../../src/model/facts/sql.js';
@@ -28,10 +28,10 @@ const byInput = by<ParsedInput>(
   ({ field }) => field,
 );
 
-/** More could be listed for one edge, as by a long union, but nobody would read them. */
+/** A long union can give one edge many expressions, but nobody would read more than these. */
 const MOST_EXPRESSIONS = 5;
 
-/** Flows are merged only at the end, or a script of many statements would copy them again for each. */
+/** Flows are merged only at the end, since merging after each statement of a long script would copy them each time. */
 interface ColumnSources {
   flows: Flow[];
   computations: Computation[];
@@ -50,10 +50,10 @@ export function namesOf(tables: Iterable<Name>): Name[] {
     .sort(byName);
 }
 
-/** For each origin, the last expressions on its ways. */
+/** For each origin, the text of the last expression on each path from it to the column. */
 function expressionsOf(computations: readonly Computation[]): Map<Origin, Set<string>> {
   const texts = new Map<Origin, Set<string>>();
-  // A set is also walked over what is added to it meanwhile, and has each branch once however often it is reached.
+  // The loop also visits what it adds to the set, and a branch that is reached twice is visited once.
   const pending = new Set(computations);
   for (const computation of pending) {
     if (!('node' in computation)) {
@@ -80,7 +80,7 @@ function inputsOf(flow: Flow, computations?: readonly Computation[]): ParsedInpu
   return inputs.sort(byInput);
 }
 
-/** The tables that a flow has with some marks. `reads` are all that something unknown may stand for. */
+/** The tables that have one of `marks` in a flow. An unknown origin stands for all tables in `reads`. */
 function tablesIn(flow: Flow, marks: number, reads: readonly Name[]): readonly Name[] {
   if ((flow.get(ANY_TABLE) ?? 0) & marks) return reads;
   return [...flow].flatMap(([{ table }, own]) => (table && own & marks ? [table] : []));

@@ -1,4 +1,4 @@
-// Puts what a statement makes into a table: one of the question's, or one that only the script knows.
+// Stores what statements write, either for an output table or in a local table that later statements may read.
 import { getOrAdd } from '../../../src/base/collections.js';
 import type { Field, Name } from '../../../src/model/facts/reports.js';
 import type { ParsedOutput, SqlColumn, SqlTable } from '../../../src/model/facts/sql.js';
@@ -25,12 +25,12 @@ export interface Creation {
   name: Identifier[];
   temporary?: boolean;
   ifNotExists?: boolean;
-  /** Rows only show in it, or are set aside there. So it is no gap if the question does not list it. */
+  /** Suppresses the gap for a table that is not among the outputs, as for a partition or a renamed table. */
   quiet?: boolean;
 }
 
 export class Targets {
-  /** Kept apart until the end, since a later statement may rename their columns. */
+  /** The writes are combined only at the end, since a later statement may rename their columns. */
   private readonly written = new Map<SqlTable, Written[]>();
 
   constructor(private readonly analysis: Analysis) {}
@@ -50,7 +50,7 @@ export class Targets {
     getOrAdd(this.written, table, () => []).push({ ...write, rows: merge([write.rows, this.analysis.context]) });
   }
 
-  /** A temporary `orders` is not the output `marts.orders` if another statement writes that under its longer name. */
+  /** Finds the output that a statement writes. A temporary `orders` is not `marts.orders` if the script writes both. */
   tableFor({ name, temporary = false }: Creation): SqlTable | undefined {
     const { catalog } = this.analysis;
     const table = catalog.target(name, temporary);
@@ -74,7 +74,7 @@ export class Targets {
       const known = !this.analysis.catalog.relationOf(table).items.some(isOpen);
       if (!creation.ifNotExists || !known) this.analysis.catalog.redefine(table, fields, partial);
     } else {
-      // A lasting table that the question reads may have rows that the script does not show.
+      // A permanent table that is listed as an input may have rows that the script does not show.
       if (!creation.temporary && this.analysis.catalog.matches(creation.name).length > 0) return;
       const columns = fields.filter(({ parent }) => parent === undefined).map(({ name }) => ({ name, flow: NOTHING }));
       const items = partial ? [unlistedColumns(nameText(creation.name), NOTHING), ...columns] : columns;
@@ -99,7 +99,7 @@ export class Targets {
     if (lost.some(isColumn)) {
       this.analysis.gap('UNKNOWN_TARGET', `A column of ${table.name} is an expression with no name.`);
     }
-    // What has no known name can only be in the columns of the schema that are not named.
+    // A column of unknown name can only be one of the schema's columns that the query does not name.
     const flow = blindTo([flowOf(lost)]);
     const schema = lost.length === 0 ? [] : topLevelColumns(table);
     const others = schema
@@ -120,7 +120,7 @@ export class Targets {
     const { analysis } = this;
     const found = analysis.local(write.target);
     const contents = found && analysis.state.get(found);
-    // Where the temporary table may not have been made, the rows may go to the lasting one of its name.
+    // If the temporary table may not have been created, the rows may go to the permanent table of the same name.
     const mayLast = !found || (contents?.mayBeAbsent && !found.isAppendOnly && analysis.catalog.knows(write.target));
     const table = mayLast ? this.tableFor({ name: write.target, temporary: isTemporary(write.target) }) : undefined;
     if (table) this.add(table, write);
@@ -134,7 +134,7 @@ export class Targets {
     local.generate?.();
   }
 
-  /** The values that a lasting table has in a column go to the column's new name. */
+  /** Moves the lineage of a permanent table's column to the column's new name. */
   renameColumn(name: Identifier[], from: Identifier, to: Identifier): void {
     const { analysis } = this;
     const [table, newName] = [this.tableFor({ name }), analysis.spell(to)];
@@ -172,7 +172,7 @@ export class Targets {
     const contents = { items, rows: merge([rows, context]) };
     if (existing) state.add(existing, contents);
     else state.set(this.localFor(creation, false), contents);
-    // Whether or not it was there before, it is now.
+    // After CREATE TABLE IF NOT EXISTS, the table certainly exists.
     if (existing?.contents?.mayBeAbsent) state.set(existing, { ...existing.contents, mayBeAbsent: false });
   }
 
@@ -181,7 +181,7 @@ export class Targets {
     if (local) this.analysis.locals.replace(local, undefined);
   }
 
-  /** The lasting tables in which the script leaves rows, and that are not among the outputs. */
+  /** Returns the permanent tables that the script writes but that are not outputs, with a gap for each never read. */
   reportOthers(): Name[] {
     const { catalog, locals } = this.analysis;
     return locals.all().flatMap(({ permanent, contents, read, quiet, isAppendOnly }) => {
@@ -200,7 +200,7 @@ function topLevelColumns({ partial, columns = [] }: SqlTable): readonly SqlColum
   return partial ? [] : columns.filter(({ parent }) => parent === undefined);
 }
 
-/** The engine names an expression that has no alias. A schema that agrees on all other columns tells how. */
+/** Takes the names of unaliased expressions from the table's schema, if that agrees on all other columns. */
 function nameFromSchema(items: Item[], table: SqlTable): Item[] {
   const columns = items.filter(isColumn);
   const schema = topLevelColumns(table);

@@ -85,7 +85,7 @@ function throughCte(write: Write, clause: Body<'with'> | null | undefined): Writ
   return { target: partsOf(table), columns, rows: write.rows, complete: true };
 }
 
-/** The one of several tables that has an assigned column. */
+/** Finds which of the tables in a multi-table UPDATE has the assigned column. */
 function tableOf(path: readonly Identifier[], tables: readonly Body<'table'>[], scope: Scope): Body<'table'> {
   const [column = '', qualifier] = path.map(({ name }) => name).reverse();
   const open = scope.sources.filter(({ items }) => items.some(isOpen));

@@ -28,11 +28,11 @@ export interface Write {
   /** A field is named by its dotted path. */
   columns: Column[];
   rows: Flow;
-  /** It writes no other column. */
+  /** The statement writes no columns but these. */
   complete: boolean;
-  /** No old value of these columns is left. */
+  /** The write overwrites all old values of these columns, as an UPDATE with no WHERE does. */
   replaces?: boolean;
-  /** The statement could not be parsed, so all of it is a doubt. */
+  /** The statement could not be parsed, so the whole write is a doubt. */
   unparsed?: boolean;
 }
 
@@ -44,9 +44,9 @@ export class WriteBuilder implements Write {
   rows: Flow = NOTHING;
   complete = true;
   replaces = false;
-  /** What the table holds already. */
+  /** The table's columns before this write. */
   readonly existing: Relation;
-  /** The columns that the engine fills, and that an INSERT with no list may pass over. */
+  /** The columns that the engine fills, and that an INSERT with no column list may skip. */
   private readonly automatic: readonly string[];
 
   constructor(
@@ -85,7 +85,7 @@ export class WriteBuilder implements Write {
     this.complete = false;
   }
 
-  /** `skipped` are the partitions that have a fixed value, and `last` those that the query ends with. */
+  /** Writes columns by position. `skipped` are partitions with a fixed value, and `last` those that end the query. */
   fill(
     items: readonly Item[],
     list: readonly string[],
@@ -109,7 +109,7 @@ export class WriteBuilder implements Write {
     const { placed, lost } = place(items, names.length, !mayStopShort);
     const width = items.filter(isColumn).length;
     if (!items.some(isOpen) && (width > names.length || (width < names.length && !mayStopShort))) {
-      // A schema is stale, so any position may be wrong.
+      // The counts differ, so a schema is stale and any position may be wrong.
       const message = `${nameText(this.target)} takes ${count(names.length, 'column')}, but is given ${width}.`;
       this.analysis.gap('UNKNOWN_COLUMN', message);
       return this.lose(items);
@@ -121,7 +121,7 @@ export class WriteBuilder implements Write {
     });
     if (lost.length === 0) return;
     reportUnplaced(lost, this.analysis);
-    // With every column placed, what is left over has no column of its own to be in doubt on.
+    // If every target column has a source, the doubt about the leftover sources goes on the whole table.
     if (!placed.includes(undefined)) this.dependOn(blindTo([flowOf(lost)]));
   }
 
@@ -152,15 +152,15 @@ export function assignmentsIn(nodes: readonly Node[]): Assignment[] {
   });
 }
 
-/** Its message, if it has one, goes on from "The statement at line 3". */
+/** Thrown for a statement that cannot be followed. Any message continues the sentence "The statement at line 3". */
 export class Unsupported extends Error {
-  /** As it was given to the parser. */
+  /** The statement in the form in which the parser got it. */
   statement?: Statement;
 }
 
 export class Unparsed extends Unsupported {}
 
-/** Its rows are only changed, so a table is read no more than its columns are. */
+/** Puts the target's columns in scope for SET and WHERE. The table counts as read only if one of them is used. */
 export function addTarget(writing: WriteBuilder, alias: Identifier | null | undefined, scope: Scope): void {
   const name = alias ? [alias.name] : writing.target.map((part) => part.name);
   scope.sources.push({ name, items: writing.existing.items });

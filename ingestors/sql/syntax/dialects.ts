@@ -1,7 +1,7 @@
 import type { Identifier } from './tree.js';
 
 export interface Dialect {
-  /** The parser's name for it. */
+  /** The parser library's name for the dialect. */
   name: string;
   /** The case in which the engine stores a name that is not quoted. */
   folds?: 'lower' | 'upper';
@@ -75,7 +75,7 @@ const SYNONYMS = new Map(
 export const DIALECT_NAMES = Object.keys(TRAITS);
 export const GENERIC: Dialect = { name: 'generic', ...TRAITS.generic };
 
-/** By a producer's name for it, or by a dataset's namespace. */
+/** Finds a dialect by the name that a producer gives it, or by a dataset's namespace. */
 export function dialectNamed(text: string): Dialect | undefined {
   const word = text.toLowerCase().replace(/^jdbc:|:.*|[\s_-]/gs, '');
   const name = SYNONYMS.get(word) ?? word;

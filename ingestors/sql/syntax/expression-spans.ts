@@ -10,7 +10,7 @@ export interface ExpressionSpan {
   parent?: ExpressionSpan;
 }
 
-/** What is open at one depth of brackets. */
+/** The expression that is open at one depth of brackets. */
 interface Level {
   open?: ExpressionSpan;
   cases: number;

@@ -10,7 +10,7 @@ export function mayBeReference(part: string, { name }: Dialect): boolean {
   return REFERENCE.test(part) && HAS_ICEBERG.test(name);
 }
 
-/** The parser takes no name of four parts. */
+/** Drops the Iceberg reference from `catalog.db.table.branch_x`, since the parser refuses names of four parts. */
 export function withoutFourthParts(tokens: Token[], dialect: Dialect): Token[] {
   if (!HAS_ICEBERG.test(dialect.name)) return tokens;
   const isFourth = (at: number): boolean =>

@@ -5,7 +5,7 @@ import { type Identifier, identifier } from './tree.js';
 const URL_PARTS = /^([a-z][a-z\d]*):\/\/([^/]*)(.*)$/is;
 const SCHEMES: Record<string, string> = { s3a: 's3', s3n: 's3', gcs: 'gs' };
 
-/** A URL without credentials or wildcards, as a name of one part. Nothing for a relative path, which could be anywhere. */
+/** Turns a URL into a one-part name without credentials or wildcards. A relative path gives undefined. */
 export function locationIn(text: string): Identifier[] | undefined {
   const url = text.trim().replace(/^(?:(file|dbfs):)?\/(?!\/)/i, (_, scheme: string = 'file') => `${scheme}:///`);
   const [, given, authority = '', rest = ''] = URL_PARTS.exec(url) ?? [];

@@ -1,4 +1,4 @@
-// What can be told of a statement from its words, without parsing it.
+// Tells the kind and the target of a statement from its words, without parsing it.
 import { uniqueBy } from '../../../src/base/collections.js';
 import type { Identifier } from './tree.js';
 import { isName, nameFrom, outermost, type Statement } from './words.js';
@@ -27,7 +27,7 @@ const INERT = new RegExp(
     SECRET SEQUENCE SERVER SESSION SHARE STAGE STATISTICS STREAMLIT SYSTEM TABLESPACE TAG TYPE USER VOLUME WAREHOUSE WRAPPER`)} `,
 );
 const ALTERS_ROUTINE = /^ALTER (?:FUNCTION|PROCEDURE|ROUTINE|TRIGGER|EVENT|TASK|PIPE|STREAM|ALERT|RULE) /;
-/** With these, a statement about a schema or a database moves the tables in it. */
+/** A statement about a schema or a database moves the tables in it if it has one of these words. */
 const MOVES_TABLES =
   / (?:SCHEMA|DATABASE) .*(?:CLONE|SWAP|TRANSFER|RENAME|SELECT|TEMPLATE (?!(?:= )?TEMPLATE[01] )\S+) /;
 export const ABOUT_TABLE =
@@ -36,7 +36,7 @@ const WRITES_TABLE =
   /^(?:INSERT|MERGE|UPDATE|REPLACE|COPY|BULK INSERT) (?:(?:IGNORE|OVERWRITE|INTO|TABLE|ONLY|OR \S+|WITH SCHEMA EVOLUTION|TOP \( \S+ \)) )*/;
 export const DROPS = /^DROP (?:TEMPORARY |MATERIALIZED |EXTERNAL )?(?:TABLE|VIEW) (?:IF EXISTS )?/;
 
-/** Whether it certainly puts no rows anywhere, and defines no table. A kind of statement that is not listed here may. */
+/** Whether a statement certainly writes no rows and defines no table. An unknown kind of statement is not harmless. */
 export function isHarmless({ outline, block }: Statement): boolean {
   if (block) return false;
   if (outline.startsWith('SET ')) return !outline.includes(' SELECT ');
@@ -65,7 +65,7 @@ export function onlyDefines({ outline, tokens }: Statement): boolean {
   return ABOUT_TABLE.test(outline) && !moves.test(outline.replace(' VALUES FROM ', ' ')) && !updates;
 }
 
-/** The index past the words that a pattern matches. */
+/** The index of the first token after the words that a pattern matches at the start of a statement. */
 export function indexAfter({ outline }: Statement, pattern: RegExp): number | undefined {
   const words = pattern.exec(outline)?.[0];
   return words === undefined ? undefined : words.split(' ').length - 1;
@@ -84,18 +84,18 @@ export function namesAfter(statement: Statement, pattern: RegExp): Identifier[][
   return first ? [first, ...tokens.flatMap(({ word }, at) => (word === ',' ? [nameFrom(tokens, at + 1)] : []))] : [];
 }
 
-/** Where the name of the table that it creates or fills starts. */
+/** The index at which a statement names the table that it creates or writes. */
 export function targetIndex(statement: Statement): number | undefined {
   return indexAfter(statement, ABOUT_TABLE) ?? indexAfter(statement, WRITES_TABLE);
 }
 
-/** The table that it creates or fills. */
+/** The name of the table that a statement creates or writes. */
 export function targetOf(statement: Statement): Identifier[] | undefined {
   const at = targetIndex(statement);
   return at === undefined ? undefined : nameFrom(statement.tokens, at);
 }
 
-/** Every name in it, whether of a table or not. */
+/** Every dotted name in a statement, whether it names a table or not. */
 export function namesIn({ tokens }: Pick<Statement, 'tokens'>): Identifier[][] {
   const names = tokens.flatMap((token, at) =>
     isName(token) && tokens[at - 1]?.word !== '.' ? [nameFrom(tokens, at)] : [],

@@ -3,16 +3,16 @@ import { indexBy } from '../../../src/base/collections.js';
 import type { Dialect } from './dialects.js';
 
 export interface Token {
-  /** The parser's name for it, such as `SEMICOLON`. */
+  /** The parser library's name for the kind of token, such as `SEMICOLON`. */
   type: string;
-  /** Without its quotes. */
+  /** The token's text without its quotes. */
   text: string;
-  /** In upper case. A literal is `'`, and a quoted name `"`. */
+  /** The text in upper case, for matching keywords. Any literal is `'`, and any quoted name is `"`. */
   word: string;
-  /** As written, with all that comes between it and the token before. */
+  /** The token as it was written, with the whitespace and comments before it. */
   source: string;
   line: number;
-  /** What `source` was, where it has been changed for the parser's sake. */
+  /** The original `source`, if a repair has changed it. */
   shown?: string;
 }
 
@@ -23,7 +23,7 @@ interface RawToken {
 }
 
 const GRAMMARS = indexBy(Object.values(Grammar), String);
-// Tried in turn when nothing says which engine ran the SQL.
+// These grammars are tried in turn when nothing says which engine ran the SQL.
 const LIKELY = ['generic', 'postgresql', 'databricks', 'snowflake', 'bigquery', 'tsql'];
 const MOST_ATTEMPTS = 20;
 // psql's own commands, and the rows that follow its COPY.
@@ -47,7 +47,7 @@ function wordOf(type: string, text: string): string {
   return type === 'QUOTED_IDENTIFIER' ? '"' : text.toUpperCase().replace(/\s+/g, '_');
 }
 
-/** Tokens of our own, from words with spaces between them. */
+/** Makes tokens that are not in the SQL, from words separated by spaces. */
 export function syntheticTokens(words: string): Token[] {
   return words.split(' ').map((word) => ({ type: 'VAR', text: word, word, source: ` ${word} `, line: 0 }));
 }
@@ -60,12 +60,12 @@ function tokenizable(sql: string, { name }: Dialect): string {
   return sql.replace(UNLOADED, (query) => query.replace(/\\./gs, (escaped) => (escaped === "\\'" ? "''" : escaped)));
 }
 
-/** The statement with a string or comment that never ends, and all after it, are one last token. */
+/** If a string or comment never ends, its statement and all later text become one last UNREADABLE token. */
 export function tokensOf(sql: string, dialect: Dialect): Token[] {
   const text = tokenizable(sql, dialect)
     .replace(/^\uFEFF/, '')
     .replace(/\r\n?/g, '\n');
-  // The parser counts code points, which mostly are the string's own units.
+  // The parser counts code points, which differ from string indexes only if the text has surrogate pairs.
   const characters = /[\uD800-\uDBFF]/.test(text) ? Array.from(text) : undefined;
   const slice = (from: number, to?: number): string => characters?.slice(from, to).join('') ?? text.slice(from, to);
   let readable = text;
@@ -112,7 +112,7 @@ export function splitAtCommas(tokens: readonly Token[]): Token[][] {
   return items;
 }
 
-/** The words of some tokens, with a space after each. */
+/** Joins the words of some tokens, with a space after each, so that patterns can be matched against them. */
 export function outlineOf(tokens: readonly Token[]): string {
   return `${tokens.map(({ word }) => word).join(' ')} `;
 }

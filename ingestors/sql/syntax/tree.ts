@@ -24,7 +24,7 @@ export function isNode(tree: object): tree is Node {
   return typeof body === 'object' && !Array.isArray(body) && (body !== null || kind === 'null');
 }
 
-/** The members that hold no expression. */
+/** Whether a member of a node holds only metadata, such as a position or comments. */
 export function isMetadata(member: string): boolean {
   return member === 'span' || member === 'inferred_type' || member.endsWith('comments');
 }
@@ -59,7 +59,7 @@ export function isQuery(node: Node): boolean {
   return QUERIES.has(kindOf(node));
 }
 
-/** Without the parentheses and comments around it. */
+/** Strips the parentheses and comments around a node. */
 export function bare(node: Node): Node {
   const inner = (bodyOf(node, 'paren') ?? bodyOf(node, 'annotated'))?.this;
   return inner ? bare(inner) : node;
@@ -79,7 +79,7 @@ export function pathOf(node: Node): Identifier[] | undefined {
   return start && [...start, node.dot.field];
 }
 
-/** The parser leaves some dotted names in one piece. */
+/** Splits an identifier at its dots, since the parser leaves some dotted names in one piece. */
 export function split(identifier: Identifier): Identifier[] {
   return identifier.name.split('.').map((name) => ({ ...identifier, name }));
 }
@@ -120,7 +120,7 @@ export function readsTable(tree: unknown, name: string): boolean {
   return Object.values(tree).some((child) => readsTable(child, name));
 }
 
-/** Keeps one more value on the bodies of nodes. A WeakMap would do, but it makes collecting garbage several times dearer. */
+/** Attaches a value to nodes under a symbol. A WeakMap would make garbage collection several times slower. */
 export class Annotation<T> {
   private readonly key = Symbol();
 

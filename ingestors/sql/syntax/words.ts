@@ -4,14 +4,14 @@ import { type Identifier, identifier, split } from './tree.js';
 
 export interface Statement {
   tokens: Token[];
-  /** The words of its tokens, with a space after each. For one that holds others, only those before the first. */
+  /** The statement's words with a space after each, such as `INSERT INTO T `. A block has only those of its head. */
   outline: string;
-  /** It stands in a DECLARE section, so it has no verb of its own. */
+  /** The statement is in a DECLARE section, so it has no verb of its own. */
   declares?: boolean;
   block?: Block;
 }
 
-/** The statements that one statement holds. */
+/** The body of a compound statement, such as BEGIN … END, IF or a routine. */
 export interface Block {
   clauses: Clause[];
   /** What follows the last clause, such as `END IF`. */
@@ -23,7 +23,7 @@ export interface Block {
 export interface Clause {
   /** A `plain` clause runs once, and a `routine` when it is called. */
   role: 'plain' | 'branch' | 'loop' | 'handler' | 'routine';
-  /** What comes before its statements, such as `ELSIF n > 0 THEN`. */
+  /** The words before the clause's statements, such as `ELSIF n > 0 THEN`. */
   head: Statement;
   body: Statement[];
 }
@@ -32,7 +32,7 @@ export function statementOf(tokens: Token[]): Statement {
   return { tokens, outline: outlineOf(tokens) };
 }
 
-/** The statements that hold no others, at any depth, with the heads of their clauses. */
+/** The simple statements at any depth of blocks, together with the heads of the blocks' clauses. */
 export function leavesOf(statements: readonly Statement[]): Statement[] {
   return statements.flatMap(
     (each) => each.block?.clauses.flatMap(({ head, body }) => [head, ...leavesOf(body)]) ?? each,
@@ -53,14 +53,14 @@ export function isName(token: Token | undefined): boolean {
 
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
-/** What a string literal says. The tokenizer may leave a dollar quote's tag, or the escapes of `E'…'`, in its text. */
+/** The value of a string literal. The tokenizer may leave a dollar quote's tag, or the escapes of `E'…'`, in `text`. */
 export function stringIn({ type, text }: Token): string {
   if (type === 'DOLLAR_STRING') return text.slice(text.indexOf('\0') + 1);
   if (type !== 'ESCAPE_STRING') return text;
   return text.replace(/^e:/i, '').replace(/\\(.)/gs, (_, escaped: string) => ESCAPES[escaped] ?? escaped);
 }
 
-/** The index of the first of some words that is in no parentheses and no CASE, or the end. */
+/** The index of the first matching word outside parentheses and CASE, or `tokens.length` if there is none. */
 export function outermost(tokens: readonly Token[], words: RegExp, start: number = 0): number {
   let cases = 0;
   for (let at = start; at < tokens.length; at++) {
@@ -101,12 +101,12 @@ export function inside(tokens: readonly Token[], opening: number): Token[] {
   return tokens.slice(opening + 1, closing(tokens, opening));
 }
 
-/** Without the parentheses around the whole. */
+/** Strips the parentheses around a whole list of tokens, if there are any. */
 export function unwrapped(tokens: Token[]): Token[] {
   return wordAt(tokens, 0) === '(' && closing(tokens, 0) === tokens.length - 1 ? tokens.slice(1, -1) : tokens;
 }
 
-/** Joins words of our own and runs of tokens, with a space between any two. */
+/** Builds a statement from keywords and runs of tokens, with a space between the pieces. */
 export function joined(...pieces: (string | readonly Token[])[]): Token[] {
   return pieces.flatMap((piece) => {
     if (typeof piece === 'string') return syntheticTokens(piece);

@@ -1,4 +1,4 @@
-// Blind edges, from each table that a hook may read to each that it may write, where it cannot be rendered or followed.
+// Makes blind jobs for hooks that cannot be rendered or followed, from each table they may read to each they may write.
 import { groupBy, unique } from '../../../../src/base/collections.js';
 import { count, listed } from '../../../../src/base/text.js';
 import { copiesAmong } from '../../jobs/unfollowed.js';
@@ -10,7 +10,9 @@ import { type HookJob, type RepairedHooks, statementsIn, tablesOfHooks } from '.
 
 const MOST_DOUBTED_TABLES = 200;
 
-/** A statement of which nothing is known may write the hook's own table, and any that the project does not have. */
+/**
+ * The job for unrendered statements. A wholly unknown one may write the hook's own table, or any outside the project.
+ */
 export function ofUnrendered(
   { project, macros }: Shared,
   warehouse: Warehouse,

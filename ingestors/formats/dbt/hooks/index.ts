@@ -1,4 +1,4 @@
-// Hooks as jobs: one for each table that they write.
+// Turns a project's hooks into jobs, one for each table that they write.
 import { groupBy, unique } from '../../../../src/base/collections.js';
 import type { SqlRoutine } from '../../../../src/model/facts/sql.js';
 import { analyse } from '../../../sql/analyse.js';
@@ -44,7 +44,7 @@ export class ProjectHooks {
     this.byNode = new Map(this.all.map((hooks) => [hooks.node, hooks]));
   }
 
-  /** Every statement, since any may create a function. */
+  /** The statements of all hooks, since any of them may create a function. */
   get statements(): string[] {
     return unique(this.all.flatMap(statementsIn));
   }
@@ -107,7 +107,7 @@ export class ProjectHooks {
     const { dialect, defaults } = this.warehouse;
     const calls = statementsIn(hooks).flatMap((text) => {
       const verb = /^\w*/.exec(compactSql(text))?.[0].toUpperCase() ?? '';
-      // A bare query would be taken to define the output.
+      // The SQL parser would take a bare query to define the output, so its rows go to a temporary table.
       const sql = verb === 'SELECT' ? `create temporary table hook_result as\n${text}` : text;
       if (!/^(?:CALL|EXEC|EXECUTE|SELECT|DO|BEGIN|DECLARE)$/.test(verb)) return [];
       const question = { sql, dialect: dialect.name, defaults, tables: [], routines: calledBy(sql, routines) };
@@ -121,7 +121,7 @@ export class ProjectHooks {
   }
 
   private filesOf({ node, path, repaired }: RepairedHooks, modelWords: ReadonlySet<string>): SqlFile[] {
-    // The reader takes a table that is made and then dropped for a temporary one, but the model reads it in between.
+    // A post-hook's DROP would make a pre-hook's table look temporary, so it is left out if the model reads that table.
     const isDropped = (sql: string): boolean => {
       const name = /^drop (?:table|view) (?:if exists )?([^\s;]+)/i.exec(compactSql(sql))?.[1];
       return name !== undefined && mentions(modelWords, name.split('.').at(-1) ?? '');

@@ -11,7 +11,7 @@ export interface HookJob {
   sql?: { query: string; dialect?: string | undefined; headwater?: object };
   inputs: NonNullable<JobEvent['inputs']>;
   outputs: NonNullable<JobEvent['outputs']>;
-  /** Whenever the hooks run, it writes its outputs. */
+  /** The job writes its outputs whenever the hooks run. */
   isCertain?: boolean;
 }
 
@@ -23,7 +23,7 @@ export function scriptOf(statements: readonly string[]): string {
   return statements.map((sql) => `${sql};\n`).join('');
 }
 
-/** The statements that run, as far as is known. */
+/** The hooks' statements, without those that are unlikely to run. */
 export function statementsIn({ repaired }: RepairedHooks): string[] {
   return [...repaired.before.statements, ...repaired.after.statements];
 }

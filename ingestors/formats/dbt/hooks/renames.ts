@@ -1,5 +1,5 @@
-// A catalog shows a table after its hooks have run. The SQL reader then finds no column of the name that one has
-// renamed, though the model's own edges lead there.
+// Makes jobs for the columns that hooks rename. The catalog shows a table after its hooks have run, so the SQL parser
+// would not find the old name, though the model's own edges lead to it.
 
 import { statementsOf } from '../../../sql/splitting/index.js';
 import { fold } from '../../../sql/syntax/dialects.js';

@@ -6,17 +6,17 @@ import { jobPrefixOf } from '../job-names.js';
 import { compiledCodeOf, inSchemaOf, rawCodeOf } from '../project.js';
 import type { Renderer, Rendering } from '../templates/renderer.js';
 
-/** SQL that runs in one session. Any of it may have holes. */
+/** SQL that runs in one session. Any of it may have placeholders. */
 export interface Hooks {
-  /** The model that has them, or the first of the operations. */
+  /** The model that has the hooks, or the first operation of `on-run-start` or `on-run-end`. */
   node: Node;
-  /** What their jobs are named after. */
+  /** The path that the hooks' jobs are named after. */
   path: string;
   templates: string[];
   /** What runs before the node's own SQL, and after it. */
   before: string[];
   after: string[];
-  /** What runs only if a variable that is not set here was set where dbt ran. */
+  /** The SQL that runs only if a variable that is not set here was set where dbt ran. */
   unlikely: string[];
   named: Node[];
 }
@@ -45,7 +45,7 @@ function renderingsOf(renderer: Renderer, template: string, node: Node): Renderi
 
 function sqlIn(renderings: readonly Rendering[], isUnlikely: boolean = false): string[] {
   const chosen = renderings.filter((rendering) => rendering.isUnlikely === isUnlikely);
-  // One way's statements stay together, since they may pass rows through a temporary table.
+  // The statements of one rendering stay together, since they may pass rows through a temporary table.
   const scripts = chosen.map(({ executed, text }) => [...executed, text].filter((sql) => sql.trim()).join('\n;\n'));
   return unique(scripts.filter(Boolean));
 }
@@ -66,7 +66,9 @@ export function hooksOfNode(renderer: Renderer, node: Node): Hooks {
   return hooksOf(node, path, [...pre, ...post], [...queries, ...render(pre)], render(post));
 }
 
-/** dbt compiles an operation, though with no results unless it builds, and without what `run_query` was given. */
+/**
+ * Falls back on dbt's compiled SQL where a rendering is unsure. That SQL lacks `run_query` calls, and often `results`.
+ */
 function renderingsOfOperation(renderer: Renderer, node: Node): Rendering[] {
   const compiled = compiledCodeOf(node)?.trim();
   return renderingsOf(renderer, rawCodeOf(node), node).map((rendering) => {

@@ -1,4 +1,4 @@
-// What a hook's statement may do, given that parts of it could not be rendered.
+// Turns hook SQL with unrendered Jinja into statements that the SQL parser can read, and lists those it cannot.
 import { unique } from '../../../../src/base/collections.js';
 import { partNames } from '../../../sql/analysis/catalog.js';
 import { statementsOf } from '../../../sql/splitting/index.js';
@@ -12,16 +12,18 @@ import { PLACEHOLDER, textOf, type Unknown } from '../jinja/values.js';
 import { compactSql, withoutFilters, withoutLastSemicolon } from '../sql-text.js';
 
 export interface Repaired {
-  /** Statements that the SQL reader can take, with no semicolon. */
+  /** Statements that the SQL parser can read, without their semicolons. */
   statements: string[];
-  /** One of them reads a table whose name is not known. */
+  /** One of the statements reads a table whose name is not known. */
   hidesSource: boolean;
-  /** Statements whose target has a hole. `targets` are the tables that fit the rest of the name, if it has a rest. */
+  /**
+   * Statements whose target has a placeholder. `targets` are the tables that match the known part of its name, if any.
+   */
   unresolved: { sql: string; targets?: string[] }[];
 }
 
 const MARK = /jinja_hole_(\d+)_/gi;
-/** The reader takes a statement with this in it for a template, and is blind to all that it reads. */
+/** The SQL parser takes a statement with this text for a template, and gives blind edges from all that it reads. */
 const TEMPLATE = '{{ unrendered }}';
 const NAMES_TARGET = /^(?:INTO|UPDATE|TABLE|VIEW|EXISTS|ONLY)$/;
 export const CREATES_ROUTINE =
@@ -34,7 +36,7 @@ const hasMark = (text: string): boolean => /jinja_hole_/i.test(text);
 const sqlOf = (tokens: readonly Token[]): string => sourceOf(tokens).trim();
 
 export class HookRepairer {
-  /** `tables` gives the names of those in the warehouse. */
+  /** `tables` are the names of the warehouse's tables. */
   constructor(
     private readonly unknowns: Unknowns,
     private readonly dialect: Dialect,
@@ -80,7 +82,7 @@ export class HookRepairer {
     const inValues = hasMark(withoutFilters(sql).replace(/'[^']*'/g, ''));
     const filled = tokens
       .map((token, at) => {
-        // A hole in a quoted name, or in a table's, would pass for a name or a constant.
+        // A placeholder in a quoted name or a table name would be mistaken for a real name or a constant.
         const isName =
           token.word === '"' || (token.word !== "'" && /^(?:FROM|JOIN|\.)$/.test(tokens[at - 1]?.word ?? ''));
         return isName && !isRoutine && hasMark(token.text)
@@ -92,7 +94,7 @@ export class HookRepairer {
     repaired.statements.push(filled.trim());
   }
 
-  /** Where a hole stands for a value, a query's result is that query, and a fact of the run is a constant. */
+  /** Fills the placeholders in a token. A query's result becomes that query, and run metadata becomes a constant. */
   private filled({ source, word, text }: Token, isValue: boolean, isRoutine: boolean): string {
     return source.replace(MARK, (mark) => {
       const { isRunMetadata, queries = [] } = this.unknownsIn(mark)[0]?.traits ?? {};
@@ -108,7 +110,7 @@ export class HookRepairer {
     });
   }
 
-  /** The first and last token of the name that it writes, if that has a hole. */
+  /** The indexes of the first and last token of the statement's target, if that name has a placeholder. */
   private unknownTargetOf({ tokens }: Statement): [from: number, to: number] | undefined {
     const at = tokens.findIndex(
       ({ word }, index) => NAMES_TARGET.test(word) && partNames(nameFrom(tokens, index + 1)).some(hasMark),
@@ -131,7 +133,7 @@ export class HookRepairer {
       repaired.unresolved.push({ sql: sqlOf(statement.tokens), targets });
       return;
     }
-    // Each run writes a table of its own, such as one with the date in its name.
+    // The name depends only on the run, as when it has the date in it, so every table that matches it is a target.
     const guessed = name.replace(MARK, (mark) => textOf(this.unknownsIn(mark)[0]?.traits.guess?.value) || mark);
     const names = targets.map((table) => spelled(table, this.dialect.name));
     if (names.length === 0 && hasMark(guessed)) repaired.unresolved.push({ sql: sqlOf(statement.tokens), targets });
@@ -142,7 +144,7 @@ export class HookRepairer {
   }
 }
 
-/** Whether a hole can write nothing: it is a fact of the run, or SQL such as grants that a catalog query produces. */
+/** Whether a placeholder can write nothing: it is run metadata, or SQL such as grants that a catalog query produces. */
 function writesNothing({ traits: { isRunMetadata, queries = [] } }: Unknown): boolean {
   return (
     isRunMetadata || (queries.length > 0 && queries.every((query) => READS_CATALOG.test(query) && !WRITING.test(query)))

@@ -1,4 +1,4 @@
-// Works out Jinja's expressions, as far as their inputs are known.
+// Evaluates Jinja expressions, as far as their inputs are known.
 import type { Argument, Expression } from './expressions.js';
 import { FILTERS, TESTS } from './filters.js';
 import { COMPARISONS, OPERATORS } from './operators.js';
@@ -32,20 +32,20 @@ export class Scope {
 
 const MOST_STEPS = 200_000;
 const LONGEST_TEXT = 2 ** 22;
-/** These give the same whatever is in the holes of their input. */
+/** These filters can be applied to text with placeholders, since they do the same whatever those stand for. */
 const KEEP_PLACEHOLDERS =
   /^(?:d|default|string|lower|upper|trim|indent|replace|format|list|join|first|last|reverse|as_\w+|safe)$/;
 
 export class Evaluator {
   private steps = 0;
 
-  /** `choose` says which way to go where a condition is unknown. */
+  /** `choose` decides the outcome of a condition whose value is unknown. */
   constructor(
     readonly unknowns: Unknowns,
     private readonly choose: (condition: Unknown) => boolean,
   ) {}
 
-  /** Counts a step, and passes on what it gave. */
+  /** Counts one step against the limits on work and size, and returns the value unchanged. */
   limited<T extends Value>(value: T): T {
     const size = typeof value === 'string' || Array.isArray(value) ? value.length : 0;
     this.steps += 1 + size / 1000;

@@ -21,7 +21,7 @@ const NONE: Expression = { type: 'literal', value: null };
 const CONSTANTS = new Map(
   Object.entries({ true: true, True: true, false: false, False: false, none: null, None: null }),
 );
-/** From the loosest to the tightest. */
+/** The operators by precedence, from the loosest to the tightest. */
 const ARITHMETIC = [['+', '-'], ['~'], ['*', '/', '//', '%'], ['**']];
 
 const operation = (operator: string, ...operands: Expression[]): Expression => ({
@@ -39,7 +39,7 @@ export class ExpressionReader {
     return this.at >= this.words.length;
   }
 
-  /** Whether a keyword or symbol comes next, or so many words later. */
+  /** Whether a keyword or symbol comes next, or `ahead` words later. */
   sees(text: string, ahead: number = 0): boolean {
     const word = this.words[this.at + ahead];
     return word?.text === text && word.kind !== 'string';
@@ -84,7 +84,7 @@ export class ExpressionReader {
     return left;
   }
 
-  /** After the opening parenthesis. */
+  /** Reads the arguments of a call whose opening parenthesis has been consumed. */
   arguments(): Argument[] {
     return this.items(')', (): Argument => {
       const spread = this.take('*', '**');

@@ -1,4 +1,4 @@
-// Jinja's filters and tests, and those that dbt adds. The value is each one's first argument.
+// Jinja's filters and tests, and those that dbt adds. Each gets the filtered or tested value as its first argument.
 import { uniqueBy } from '../../../../src/base/collections.js';
 import { COMPARISONS, interpolate, itemOf, sorted } from './operators.js';
 import { Unrenderable } from './tokens.js';

@@ -7,7 +7,7 @@ import { Unrenderable } from './tokens.js';
 import { guessOf } from './unknowns.js';
 import { type Callable, fromJson, itemsOf, textOf, Unknown, type Value } from './values.js';
 
-/** How dbt's `return` leaves a macro. */
+/** Thrown by dbt's `return` to leave a macro. */
 export class Returned extends Error {
   constructor(readonly value: Value) {
     super('return was called outside a macro');
@@ -20,7 +20,7 @@ export class Interpreter {
   private depth = 0;
   private jump: 'break' | 'continue' | undefined;
 
-  /** A loop over unknown items runs once. With `hidesLoops`, all that it prints is one unknown text. */
+  /** A loop over unknown items runs once. With `hidesLoops`, its whole output becomes one placeholder. */
   constructor(
     readonly evaluator: Evaluator,
     private readonly hidesLoops: boolean,

@@ -1,4 +1,4 @@
-// Python's operators, and the methods of its strings, lists and dictionaries. Each gives `undefined` for what it lacks.
+// Python's operators, and the methods of its strings, lists and dictionaries. A missing member gives `undefined`.
 import { Unrenderable } from './tokens.js';
 import { areEqual, type Callable, type Dict, Instance, itemsOf, lookUp, textOf, type Value } from './values.js';
 

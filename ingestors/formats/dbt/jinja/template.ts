@@ -5,7 +5,7 @@ import { type Piece, piecesOf, Unrenderable } from './tokens.js';
 export interface Macro {
   type: 'macro';
   name: string;
-  /** One with a default has it as its value, and any other has its own name. */
+  /** A parameter with a default has `name` and `value`. One without has only a `value`, which is its name. */
   parameters: Argument[];
   body: Template;
 }
@@ -32,7 +32,7 @@ class TemplateReader {
 
   constructor(private readonly pieces: readonly Piece[]) {}
 
-  /** Up to the tag that starts with one of these words, or else to the end. */
+  /** Reads statements up to the tag that starts with one of `ends`, or to the end of the template. */
   until(...ends: string[]): [body: Template, end: string, rest: ExpressionReader] {
     const body: Template = [];
     for (let piece = this.pieces[this.at++]; piece; piece = this.pieces[this.at++]) {

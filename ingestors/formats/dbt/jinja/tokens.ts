@@ -1,6 +1,6 @@
 // Cuts a Jinja template into text and tags, and a tag into words.
 
-/** The template is not Jinja that can be read here, or is past a limit. */
+/** Thrown for a template that is invalid, uses unsupported Jinja, or passes a limit. */
 export class Unrenderable extends Error {}
 
 export interface Word {

@@ -32,7 +32,9 @@ export class Unknowns {
     });
   }
 
-  /** `work` is given known inputs only, or guesses of them. */
+  /**
+   * Applies an operation. `work` runs only if each input is known or has a guess, and guesses give a guessed result.
+   */
   apply(operation: string, inputs: readonly Value[], work: (inputs: readonly Value[]) => Value): Value {
     if (!inputs.some((input) => input instanceof Unknown)) return work(inputs);
     if (inputs.some((input) => input instanceof Unknown && !input.traits.guess)) return this.from(operation, inputs);

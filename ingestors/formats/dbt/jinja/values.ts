@@ -11,7 +11,7 @@ export class Instance {
   constructor(
     readonly attribute: (name: string) => Value,
     readonly text: string = '',
-    /** What calling it does. */
+    /** Set if a template can call the object as a function. */
     readonly call?: Callable,
   ) {}
 }
@@ -19,9 +19,9 @@ export class Instance {
 export interface Traits {
   /** The value describes the run, as a time or a status does, so it holds neither SQL nor a table's values. */
   isRunMetadata?: boolean;
-  /** The queries whose results it is made from. */
+  /** The queries whose results the value is made from. */
   queries?: string[];
-  /** What it most likely was, such as the default of a variable that is not set here. */
+  /** The most likely value, such as the default of a variable that is not set here. */
   guess?: { value: Value };
 }
 
@@ -32,7 +32,7 @@ export class Unknown {
   ) {}
 }
 
-/** A hole is where an unknown value was printed: its id between two characters of Unicode's private use area. */
+/** An unknown value prints as a placeholder: its id between two characters of Unicode's private use area. */
 export const PLACEHOLDER = /\uE000(\d+)\uE001/g;
 
 export function hasPlaceholder(value: Value): value is string {

@@ -1,4 +1,4 @@
-// The names that dbt gives to a template, with no warehouse to ask.
+// The variables and functions that dbt gives a template, as far as they can be known without a warehouse.
 import { getOrAdd } from '../../../../src/base/collections.js';
 import { dig, isObject } from '../../../../src/base/json.js';
 import type { MacroSource, Node } from '../artifacts.js';
@@ -23,11 +23,11 @@ export interface Shared {
 
 const RENDERED_ARGUMENT = /^\s*(?:env_var|ref|var|source)\s*\(.+\)\s*$/s;
 
-/** For one rendering of one node's template. */
+/** The names that are available during one rendering of one node's template. */
 export class Context {
-  /** What `run_query` and `statement` were given. */
+  /** The SQL that the template passed to `run_query` and `statement`. */
   readonly executed: string[] = [];
-  /** What `ref` and `source` were asked for. */
+  /** The nodes that the template asked `ref` and `source` for. */
   readonly named = new Set<Node>();
   readonly scope: Scope = new Scope((name) => getOrAdd(this.found, name, () => this.find(name)));
   private readonly found = new Map<string, Value>();
@@ -129,7 +129,7 @@ export class Context {
     return this.shared.unknowns.named(`query ${query}`, { queries: [query] });
   }
 
-  /** What a first run would find: the tables that the node is built from. */
+  /** Returns a relation if it would exist, or null. On a first run, only the project's other tables exist. */
   private existing(relation: Value): Value {
     const name = relation instanceof Relation ? relation.name : '';
     return !this.isFirst || (name !== tableName(this.node) && this.shared.project.tables.has(name)) ? relation : null;
@@ -164,7 +164,7 @@ export class Context {
         ),
       }),
       get_columns_in_relation: columns,
-      // dbt's own puts the time in the name.
+      // dbt's own macro puts the time in the name, which would give another table in each run.
       make_temp_relation: withParameters('base_relation suffix', (base, suffix = '__dbt_tmp') =>
         base instanceof Relation
           ? new Relation({ identifier: `${base.path.identifier}${textOf(suffix)}` }, quote)

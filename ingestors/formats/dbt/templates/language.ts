@@ -5,7 +5,7 @@ import { MOST_ITEMS } from '../jinja/operators.js';
 import type { Unknowns } from '../jinja/unknowns.js';
 import { type Callable, Instance, type Value } from '../jinja/values.js';
 
-/** The template raised an error, so dbt cannot have gone this way. */
+/** Thrown when a template raises an error. dbt cannot have taken that branch, so the rendering is dropped. */
 export class Raised extends Error {}
 
 export const nothing: Callable = () => '';

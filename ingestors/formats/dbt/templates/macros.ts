@@ -28,7 +28,7 @@ export class Macros {
     return this.packages.has(name);
   }
 
-  /** One that the project or a package defines, and that so outranks dbt's own. */
+  /** Finds a macro of the project or of a package, which outranks dbt's own macro of that name. */
   own(name: string, packageName: string = this.root): MacroSource | undefined {
     return this.inPackage(name, packageName) ?? this.inPackage(name, this.root);
   }
@@ -40,7 +40,7 @@ export class Macros {
     return packages.map((one) => namesakes.find((macro) => macro.package_name === one)).find(isDefined);
   }
 
-  /** As `adapter.dispatch` finds it. */
+  /** Finds the implementation of a macro as `adapter.dispatch` does. */
   dispatched(name: string, packageName: string = 'dbt'): MacroSource | undefined {
     const names = [...this.adapters, 'default'].map((prefix) => `${prefix}__${name}`);
     return [this.root, packageName].flatMap((one) => names.map((full) => this.inPackage(full, one))).find(isDefined);
@@ -50,7 +50,7 @@ export class Macros {
     return getOrAdd(this.templates, source, () => templateOf(source));
   }
 
-  /** A generic test is a macro whose name starts with `test_`. */
+  /** Parses a macro. A `{% test x %}` block is read as the macro `test_x`. */
   definition({ macro_sql }: MacroSource): Macro | undefined {
     const source = macro_sql
       .replace(/^(\s*\{%-?\s*)(?:data_)?test\s+/, '$1macro test_')
@@ -58,7 +58,7 @@ export class Macros {
     return this.template(source).find((statement) => statement.type === 'macro');
   }
 
-  /** A template, and the sources of all macros that it may call, but for dbt's own. */
+  /** A template and the sources of all macros that it may call, except those of dbt itself. */
   sourcesBehind(template: string): string[] {
     const called = [...template.matchAll(/\b(\w+)\s*\(/g)].flatMap(([, name = '']) => this.byName.get(name) ?? []);
     const reached = new Set(/\{[{%]/.test(template) ? called : []);

@@ -1,4 +1,4 @@
-// Renders a node's Jinja as dbt would have. Where a condition cannot be told here, it goes each way in turn.
+// Renders a node's Jinja as dbt would. If a condition's value is unknown, each outcome is rendered in turn.
 import { getOrAdd } from '../../../../src/base/collections.js';
 import type { Node } from '../artifacts.js';
 import { Evaluator } from '../jinja/evaluate.js';
@@ -16,20 +16,20 @@ import { Variables } from './variables.js';
 export type Choices = ReadonlyMap<Unknown, boolean>;
 
 export interface Rendering {
-  /** What is not known is a hole in it. */
+  /** The rendered SQL, with a placeholder for each unknown value. */
   text: string;
-  /** The SQL that was run meanwhile. */
+  /** The SQL that the template ran while rendering, as by `run_query`. */
   executed: string[];
   named: Node[];
   choices: Choices;
-  /** It goes against a guess, such as the default of a variable that is not set here. */
+  /** The rendering contradicts a guess, such as the default of a variable that is not set here. */
   isUnlikely: boolean;
 }
 
 export interface RunMode {
   /** The run finds nothing built yet, or is a full refresh. */
   isFirst: boolean;
-  /** All that a loop over unknown items prints is one hole. */
+  /** The whole output of a loop over unknown items becomes one placeholder. */
   hidesLoops?: boolean;
 }
 
@@ -39,7 +39,7 @@ const likely = ({ traits: { guess } }: Unknown): boolean => !guess || isTrue(gue
 
 export class Renderer {
   readonly shared: Shared;
-  /** Where the profile's sessions start. */
+  /** The database, schema and search path that the profile's sessions start with. */
   readonly session: RunSettings['target'];
 
   constructor(project: Project, settings: RunSettings) {
@@ -56,7 +56,7 @@ export class Renderer {
     this.session = { ...settings.target, database, schema };
   }
 
-  /** One rendering for each outcome of the unknown conditions. A failed or untried one is returned as a single hole. */
+  /** One rendering for each outcome of the unknown conditions. A failed or untried one is a single placeholder. */
   renderAll(template: string, node: Node, mode: RunMode): Rendering[] {
     const renderings: Rendering[] = [];
     const [pending, tried]: [Choices[], Set<string>] = [[new Map()], new Set()];

@@ -16,7 +16,9 @@ const OF_RUN = ['schemas', 'database_schemas', 'invocation_id', 'thread_id', 'db
 /** Where each field of `strftime` is in an ISO 8601 time. */
 const TIME_FIELDS: Record<string, [number, number]> = { Y: [0, 4], y: [2, 4], m: [5, 7], d: [8, 10], H: [11, 13] };
 
-/** dbt gives a model the profile's schema, followed by its own if it has one. */
+/**
+ * Infers the profile's schema. dbt names a model's schema `<profile schema>_<custom schema>` if it has a custom one.
+ */
 function usualSchema({ nodes }: Project): string | undefined {
   const schemas = nodes.map(({ schema = '', config, resource_type: type }) => {
     const suffix = typeof config?.schema === 'string' ? `_${config.schema}` : '';
@@ -28,7 +30,7 @@ function usualSchema({ nodes }: Project): string | undefined {
 }
 
 export class Variables {
-  /** Of the profile's target, as far as it is known. */
+  /** The settings of the profile's target, as far as they are known. */
   readonly target: Record<string, string | undefined>;
   /** dbt's `results`. Any run may build any model, so it is guessed to hold a result for each. */
   private readonly results: Value;
