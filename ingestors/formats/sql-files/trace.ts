@@ -53,8 +53,9 @@ export class Tracer {
     const lines = script.analysis.gapLines;
     const { outputs, gaps } = script.answer();
     for (const [table, schema] of catalog.definitions) {
-      if (table.namespace === namespace && !slice.sideOutputs.includes(table.name))
+      if (table.namespace === namespace && !slice.sideOutputs.includes(table.name)) {
         this.defined.set(table.name, schema);
+      }
     }
 
     // The first pass also counted tables that give nothing, such as those read into a variable that is never used.

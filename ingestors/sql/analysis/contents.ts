@@ -145,7 +145,8 @@ export function isStable(before: Contents | undefined, after: Contents | undefin
 /** A string that still changes after a round is being appended to. It gets a placeholder, so that the loop ends. */
 export function widened(before: Contents | undefined, after: Contents | undefined): Contents | undefined {
   const texts = after?.texts;
-  if (!texts || texts.length === before?.texts?.length || texts.some((text) => text.includes(PLACEHOLDER)))
+  if (!texts || texts.length === before?.texts?.length || texts.some((text) => text.includes(PLACEHOLDER))) {
     return after;
+  }
   return { ...after, texts: boundedTexts([...texts, `${texts.at(-1)} ${PLACEHOLDER}`]) };
 }

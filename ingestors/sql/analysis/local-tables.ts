@@ -61,8 +61,9 @@ export class Locals {
 
   /** Transactions are not tracked, so after a ROLLBACK each table may hold anything that it ever held. */
   rollBack(): void {
-    for (const local of this.all())
+    for (const local of this.all()) {
       if (local.lost && (local.contents || !local.permanent)) this.state.add(local, local.lost);
+    }
   }
 
   get size(): number {

@@ -76,8 +76,9 @@ export function withoutLongestExpression(text: StatementText): Token[] | undefin
 function without(tokens: readonly Token[], span: ExpressionSpan): Token[] | undefined {
   const own = tokens.slice(span.start, span.end);
   const outline = ` ${outlineOf(own)}`;
-  if (own.length === 0 || UNBOUNDED.test(outline) || own.some(({ word }) => word === UNPARSED_EXPRESSION))
+  if (own.length === 0 || UNBOUNDED.test(outline) || own.some(({ word }) => word === UNPARSED_EXPRESSION)) {
     return undefined;
+  }
   const [before, after] = span.isCondition ? [[], []] : namingOf(own, outline);
   const names = own
     .filter(({ text: name, word }) => word !== "'" && /^[@\w]+$/.test(name))

@@ -169,8 +169,9 @@ export function tableFunction(node: Node, alias: string, names: readonly Identif
   }
   const written = calledName(node);
   if (written === 'unnest') return unnest(node, alias, names, scope);
-  if (written === UNPARSED_EXPRESSION)
+  if (written === UNPARSED_EXPRESSION) {
     return { items: [unlistedColumns('a function in FROM', valueOf(node, scope).flow)], rows: NOTHING };
+  }
 
   const call = callOf(node, names, scope);
   const args = call.args.map((arg, i) => ({

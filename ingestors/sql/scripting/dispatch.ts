@@ -48,8 +48,9 @@ export class Dispatcher {
   follow(written: Statement, given?: Relation): Relation | undefined {
     const { runner } = this;
     const { analysis } = runner;
-    if (this.followSetting(written.outline.startsWith('USE ') ? normalize(written, analysis) : written))
+    if (this.followSetting(written.outline.startsWith('USE ') ? normalize(written, analysis) : written)) {
       return undefined;
+    }
     for (const handler of OF_VARIABLES) {
       const outcome = handler(written, runner);
       if (outcome) return outcome.rows;

@@ -134,8 +134,9 @@ function followAlias(statement: Statement, runner: Runner): Outcome | undefined 
 
 export const followRenameOrSwap: Handler = (statement, runner) => {
   const { tokens, outline } = statement;
-  if (!/^(?:ALTER|RENAME|CREATE|EXCHANGE) /.test(outline) || !RENAME_OR_SWAP_WORDS.test(` ${outline}`))
+  if (!/^(?:ALTER|RENAME|CREATE|EXCHANGE) /.test(outline) || !RENAME_OR_SWAP_WORDS.test(` ${outline}`)) {
     return undefined;
+  }
   const renames = renamesIn(statement, runner.analysis.dialect.twoParts);
   for (const pair of renames) runner.separately(() => rename(pair, runner));
   if (renames.length > 0) return DONE;

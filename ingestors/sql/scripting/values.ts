@@ -114,9 +114,9 @@ export function assign(target: AssignmentTarget, value: Contents, analysis: Anal
   const variable = variables.named(name);
   const contents = { ...value, rows: merge([value.rows, context]) };
   if (field !== undefined) state.set(variable, withField(state.get(variable), target, contents, analysis));
-  else if (isPart)
+  else if (isPart) {
     state.add(variable, single({ flow: through(flowOf(contents.items), TRANSFORMATION) }, contents.rows));
-  else state.set(variable, asType(contents, variable, analysis));
+  } else state.set(variable, asType(contents, variable, analysis));
   variable.onAssign?.(field);
 }
 

@@ -61,8 +61,9 @@ export function alterTable({ name: table, actions }: Body<'alter_table'>, analys
     const known = contents ? undefined : targets.tableFor({ name });
     const { dropped, from, to } = changeOf(action);
     if (!contents && from && to) targets.renameColumn(name, from, to);
-    if (local && contents)
+    if (local && contents) {
       analysis.state.set(local, { ...contents, items: alterItems(contents.items, action, analysis) });
+    }
     if (!known) continue;
     for (const column of dropped) targets.dropColumn(known, column);
     analysis.catalog.alter(known, (fields) => alterFields(fields, action, analysis));

@@ -62,8 +62,9 @@ export class Renderer {
     const [pending, tried]: [Choices[], Set<string>] = [[new Map()], new Set()];
     for (const [count, given] of pending.entries()) {
       if (count >= MOST_RENDERINGS && [...given].every(([{ id }, way]) => tried.has(`${id} ${way}`))) continue;
-      if (count >= MOST_RENDERINGS && tried.size > 4 * MOST_RENDERINGS)
+      if (count >= MOST_RENDERINGS && tried.size > 4 * MOST_RENDERINGS) {
         return [...renderings, this.placeholder(template)];
+      }
       const choices = new Map(given);
       const rendering = this.once(template, node, mode, choices);
       if (rendering) renderings.push(rendering);
