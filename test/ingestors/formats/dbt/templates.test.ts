@@ -29,7 +29,7 @@ async function render(template: string): Promise<string[]> {
   const project = new Project(await readTarget(folder));
   const environment = { ROLE: 'reader', AWS_SECRET_ACCESS_KEY: 'hunter2', ODD: "a'; b" };
   const renderer = new Renderer(project, await findSettings(project, {}, environment));
-  const ways = renderer.ways(template, project.byId.get('model.shop.dim_customers') as any, { isFirst: false });
+  const ways = renderer.renderAll(template, project.byId.get('model.shop.dim_customers') as any, { isFirst: false });
   return ways.map(({ text, isUnlikely }) => text.replace(PLACEHOLDER, '?') + (isUnlikely ? ' (unlikely)' : ''));
 }
 
