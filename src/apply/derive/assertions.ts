@@ -13,6 +13,7 @@ const IDENTITY = [{ type: 'DIRECT', subtype: 'IDENTITY', description: 'RENAME', 
 
 async function copied(step: Step, { from, at, job, run, columns }: Copy): Promise<Assertion> {
   const retirements = job === undefined ? [] : (await step.job(job)).retirements;
+  const asCopy = { transformations: IDENTITY, carries: CARRIES.values };
   return {
     scope: ':rename',
     job,
@@ -20,13 +21,7 @@ async function copied(step: Step, { from, at, job, run, columns }: Copy): Promis
     since: at,
     until: retirements.find((time) => time > at) ?? FOREVER,
     sources: [{ key: from }],
-    edges: columns.map(({ name }) => ({
-      source: from,
-      from: name,
-      to: name,
-      transformations: IDENTITY,
-      carries: CARRIES.values,
-    })),
+    edges: columns.map(({ name }) => ({ source: from, from: name, to: name, ...asCopy })),
   };
 }
 
@@ -45,9 +40,6 @@ function declared(group: Group): Assertion[] {
 
 export async function assertionsOn(step: Step, views: Views, group: Group): Promise<Assertion[]> {
   const copies = await copiesInto(views, group, await timelinesOf(step, group));
-  return [
-    ...(await claimsOn(step, group)),
-    ...(await mapAll(copies, (copy) => copied(step, copy))),
-    ...declared(group),
-  ];
+  const claims = await claimsOn(step, group);
+  return [...claims, ...(await mapAll(copies, (copy) => copied(step, copy))), ...declared(group)];
 }

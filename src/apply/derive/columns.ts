@@ -109,6 +109,8 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
       ? [...overlay(listings, []), ...(streamed.get(id) ?? [])].sort(by(({ at }) => at))
       : listings;
     const renamedFrom = listed?.renamedFrom;
+    // The rename counts from the column's first mention, so that none of its edges ever lacks the old tags.
+    const opened = { at: since, value: 'AWAITING_REVIEW' } as const;
     return {
       kind: 'column',
       key: keyOf(id),
@@ -122,11 +124,7 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
       rename:
         renamedFrom === undefined
           ? undefined
-          : {
-              from: keyOf(renamedFrom),
-              // The rename counts from the column's first mention, so that none of its edges ever lacks the old tags.
-              statuses: [{ at: since, value: 'AWAITING_REVIEW' }, ...(verdicts.get(id) ?? [])],
-            },
+          : { from: keyOf(renamedFrom), statuses: [opened, ...(verdicts.get(id) ?? [])] },
     };
   };
 

@@ -66,14 +66,13 @@ export class Doubts {
 
   all(): EdgePiece[] {
     const ofRuns = this.statements.filter(({ assertion }) => assertion.account);
-    return [
-      ...[...this.lineage.feeding.keys()].flatMap((assertion) => this.blindInputs(assertion)),
-      ...ofRuns.flatMap((statement) => [
-        ...this.gaps(statement),
-        ...this.columnsLeftOut(statement),
-        ...this.indirectInputs(statement),
-      ]),
-    ];
+    const blind = [...this.lineage.feeding.keys()].flatMap((assertion) => this.blindInputs(assertion));
+    const partial = ofRuns.flatMap((one) => [
+      ...this.gaps(one),
+      ...this.columnsLeftOut(one),
+      ...this.indirectInputs(one),
+    ]);
+    return [...blind, ...partial];
   }
 
   private columnLineageOf(assertion: Assertion, edges: readonly EdgePiece[]): ColumnLineage {

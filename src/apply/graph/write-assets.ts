@@ -9,7 +9,7 @@ import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Derivation } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
-import type { DirtySet } from '../propagation/dirty-set.js';
+import type { DirtySet, Redeclaration } from '../propagation/dirty-set.js';
 import {
   columnContext,
   columnProperties,
@@ -38,8 +38,10 @@ function driftProperties(view: StoredView | undefined, texts: readonly string[] 
   });
 }
 
-function listIn(property: unknown): string[] {
-  return (property ?? []) as string[];
+/** `property` is where the node keeps the labels that are declared on it. */
+function redeclarationOf(before: NodeProperties | undefined, after: NodeProperties, property: string): Redeclaration {
+  const listIn = (value: unknown): string[] => (value ?? []) as string[];
+  return { before: listIn(before?.[property]), after: listIn(after[property]), barriers: listIn(after.blocked) };
 }
 
 /** Writes the difference between the nodes that the graph has and those that were derived. */
@@ -92,13 +94,8 @@ export class AssetWriter {
   }
 
   private redeclare(before: NodeProperties | undefined, after: NodeProperties, cause: Cause): void {
-    const { columns, redeclared } = this.dirty;
-    columns.asset(after.key, cause);
-    redeclared.set(after.key, {
-      before: listIn(before?.declared),
-      after: listIn(after.declared),
-      barriers: listIn(after.blocked),
-    });
+    this.dirty.columns.asset(after.key, cause);
+    this.dirty.redeclared.set(after.key, redeclarationOf(before, after, 'declared'));
   }
 
   private reviseDataset(revision: Revision): void {
@@ -118,11 +115,7 @@ export class AssetWriter {
     }
     if (before || after.dataset.declarations.length > 0) {
       this.dirty.rollUps.mark(key, causeOf(causes, 'labels', 'schema'));
-      this.dirty.redeclared.set(key, {
-        before: listIn(stored?.own),
-        after: listIn(properties.own),
-        barriers: listIn(properties.blocked),
-      });
+      this.dirty.redeclared.set(key, redeclarationOf(stored, properties, 'own'));
     }
     this.reviseColumns(revision, details);
 

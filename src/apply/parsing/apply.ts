@@ -79,11 +79,8 @@ async function parseRun(step: Step, previews: Previews, run: Run, cause: Cause):
   }
   const [applied, { outstanding }] = [await parseFor(step, run, request), request];
   const { statements, unread, ...remarks } = await runLineageOf(step, run, request, applied);
-  run.parse = {
-    applied,
-    pending: outstanding && (outstanding.parse ? OUTDATED : '') + outstanding.key.digest,
-    ...remarks,
-  };
+  const pending = outstanding && (outstanding.parse ? OUTDATED : '') + outstanding.key.digest;
+  run.parse = { applied, pending, ...remarks };
   if (outstanding) step.sql.onPending();
   await watchTables(step, run, request, cause);
   await watchCalls(step, run, request);

@@ -6,6 +6,8 @@ import type { PackedLineage, SortOfEdge, StatedEdge, StatedLineage, StatedSource
 /** Only this many sorts are searched, since each edge may have a description of its own. */
 const COMMON_SORTS = 16;
 
+type PackedEdge = PackedLineage['edges'][number];
+
 export function sameTransformations(these: readonly Transformation[], those: readonly Transformation[]): boolean {
   const isSame = (a: Transformation, b: Transformation | undefined): boolean =>
     a.type === b?.type && a.subtype === b.subtype && a.description === b.description && a.masking === b.masking;
@@ -38,12 +40,8 @@ export function packedLineage(statement: StatedLineage): Content<PackedLineage> 
       ({ namespace, name, key, followed, gap, parsed }) satisfies Whole<StatedSource>,
   );
   const sorts: SortOfEdge[] = [];
-  const edges: PackedLineage['edges'] = statement.edges.map((edge) => [
-    edge.source,
-    edge.from,
-    edge.to,
-    placeIn(sorts, edge),
-  ]);
+  const pack = (edge: StatedEdge): PackedEdge => [edge.source, edge.from, edge.to, placeIn(sorts, edge)];
+  const edges = statement.edges.map(pack);
   const packed = { sources, sorts, edges, targets, coversDatasets, coversColumns, reconciled, unrelated, constants };
   return Content.built<PackedLineage>(packed satisfies Whole<PackedLineage>);
 }

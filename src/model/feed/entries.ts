@@ -2,16 +2,12 @@
 
 import type { Micros } from '../../base/time.js';
 import type { Name } from '../facts/reports.js';
+import type { ChangeKind } from '../generated.js';
 import type { SubjectKind } from '../identity/naming.js';
 import type { Drift } from '../schemas/drift.js';
 import type { Cause } from './cause.js';
 
-export type ChangeKind =
-  | `${'TAG' | 'POSSIBLE_TAG' | 'OWNER'}_${'ADDED' | 'REMOVED'}`
-  | 'LINEAGE_CHANGED'
-  | 'SCHEMA_CHANGED'
-  | `FINDING_${'OPENED' | 'CHANGED' | 'CLOSED'}`
-  | 'COMMAND';
+export type { ChangeKind };
 
 export interface Named extends Name {
   kind: SubjectKind;

@@ -21,12 +21,8 @@ const ABOUT =
 const NETWORK_TYPES = /^(?:inet|cidr|macaddr8?|ipv[46])$/i;
 
 const signOfName = memoised((name): string => {
-  const words = (
-    name
-      .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
-      .toLowerCase()
-      .match(/\p{L}+/gu) ?? []
-  ).join(' ');
+  const spaced = name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ').toLowerCase();
+  const words = (spaced.match(/\p{L}+/gu) ?? []).join(' ');
   const [sign = ''] = SIGNS.find(([, pattern]) => pattern.test(words)) ?? [];
   return sign && !ABOUT.test(words) ? sign : '';
 });

@@ -19,20 +19,18 @@ const pattern = z.string().refine(
   { message: 'not a regular expression' },
 );
 
+const rewriteRule = z.strictObject({
+  kind: z.enum(['dataset', 'job']),
+  namespace: z.string().optional(),
+  pattern,
+  replacement: z.string(),
+});
+
 export const namingRulesSchema = z
   .strictObject({
     namespaceAliases: z.record(z.string(), z.string()).default({}),
     foldCase: z.array(z.string()).default([]),
-    rewrite: z
-      .array(
-        z.strictObject({
-          kind: z.enum(['dataset', 'job']),
-          namespace: z.string().optional(),
-          pattern,
-          replacement: z.string(),
-        }),
-      )
-      .default([]),
+    rewrite: z.array(rewriteRule).default([]),
     keepApart: z.array(pattern).optional(),
   })
   .refine(

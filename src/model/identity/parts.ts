@@ -55,17 +55,7 @@ function partInBigQuery(name: string): Part | undefined {
   return name.endsWith('*') ? { series: name.replace(SOME_SHARDS, '*') } : undefined;
 }
 
-const ICEBERG_CATALOGS = new Set([
-  'hive',
-  'glue',
-  'spark',
-  'databricks',
-  'unitycatalog',
-  'iceberg',
-  'nessie',
-  'http',
-  'https',
-]);
+const ICEBERG_CATALOGS = new Set('hive glue spark databricks unitycatalog iceberg nessie http https'.split(' '));
 const REFERENCE = /\.(branch|tag|snapshot_id|at_timestamp)_([^./]+)$/;
 const SESSION_CATALOG = /^(?:spark_catalog|hive_metastore|None)\./;
 

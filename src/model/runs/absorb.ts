@@ -99,7 +99,6 @@ export function widen(span: [Stamp, Stamp] | undefined, stamp: Stamp): [Stamp, S
   return [stamp < first ? stamp : first, stamp > last ? stamp : last];
 }
 
-/** Adds an event to its run. */
 export function absorb(run: Run, event: JobEvent, naming: Naming): void {
   const { stamp, eventType, job } = event;
   run.span = widen(run.span, stamp);

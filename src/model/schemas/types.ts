@@ -23,12 +23,7 @@ const SYNONYMS: Record<string, string[]> = {
 const STANDARD = new Map(Object.entries(SYNONYMS).flatMap(([type, others]) => others.map((other) => [other, type])));
 
 /** The decimal digits that each integer type can need. */
-const INTEGER_DIGITS = new Map([
-  ['tinyint', 3],
-  ['smallint', 5],
-  ['integer', 10],
-  ['bigint', 19],
-]);
+const INTEGER_DIGITS = new Map(Object.entries({ tinyint: 3, smallint: 5, integer: 10, bigint: 19 }));
 
 interface ParsedType {
   base: string;

@@ -38,8 +38,6 @@ const SCHEMES = {
 
 export function datasetKindOf({ state, moment }: Dataset): string | undefined {
   const isTable = state.links.some(({ type }) => type === 'TABLE');
-  return (
-    valueAt(state.kinds, moment.at) ??
-    (isTable ? 'TABLE' : Object.entries(SCHEMES).find(([, scheme]) => scheme.test(state.namespace))?.[0])
-  );
+  const reported = valueAt(state.kinds, moment.at) ?? (isTable ? 'TABLE' : undefined);
+  return reported ?? Object.entries(SCHEMES).find(([, scheme]) => scheme.test(state.namespace))?.[0];
 }

@@ -9,7 +9,7 @@ export interface Lookalike<N> {
 }
 
 const DEFAULT_PORT = /:(?:5432|3306|1433|1521|5439|9092|9083|8020|443)$/;
-const SAME_SCHEME: Record<string, string> = { postgresql: 'postgres', s3a: 's3', s3n: 's3', sqlserver: 'mssql' };
+const SAME_SCHEME = new Map(Object.entries({ postgresql: 'postgres', s3a: 's3', s3n: 's3', sqlserver: 'mssql' }));
 const DATE_OR_ID =
   /\d{4}[-/_]?\d\d[-/_]?\d\d(?:[T_ -]?\d\d(?:[-:_]?\d\d){0,2})?|\b\d{10,13}\b|[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}/g;
 
@@ -20,9 +20,7 @@ function plainAddress(namespace: string): string {
     .replace(/\/$/, '')
     .replace(DEFAULT_PORT, '')
     .replace('127.0.0.1', 'localhost');
-  return address.replace(/^\w+/, (scheme) =>
-    Object.hasOwn(SAME_SCHEME, scheme) ? (SAME_SCHEME[scheme] as string) : scheme,
-  );
+  return address.replace(/^\w+/, (scheme) => SAME_SCHEME.get(scheme) ?? scheme);
 }
 
 const SIGNATURES: Record<string, (name: Name) => string[]> = {

@@ -84,11 +84,9 @@ export async function suggestionsFor(reader: Reader, { name, namespace, kinds }:
     .flatMap((word) => [`nameWords:${word}${WORD_END}~2`, `nameWords:${word}*`, `contextWords:${word}${WORD_END}~2`])
     .join(' ');
   const rows = await reader.cypher.run(SIMILAR, { query, kinds: nodeLabels(kinds), limit: CANDIDATES });
+  const address = isDefined(namespace) ? addressOf(reader.naming.namespace(namespace)) : undefined;
   return inNameOrder(await reader.all(keysOf(rows), NOW))
-    .filter(
-      ({ container }) =>
-        !isDefined(namespace) || addressOf(container.namespace) === addressOf(reader.naming.namespace(namespace)),
-    )
+    .filter(({ container }) => address === undefined || addressOf(container.namespace) === address)
     .map((asset) => ({ asset, edits: distanceFrom(typed, asset) }))
     .filter(({ edits }) => edits <= Math.max(2, typed.length / 3))
     .sort(by(({ edits }) => edits))

@@ -41,21 +41,15 @@ export async function feedFilterOf(
   const asset = await findAsset(reader, ref, NOW);
   if (!asset) return { ...filter, subjects: [] };
   const names = asset.container.kind === 'dataset' ? asset.container.names : [asset.container];
-  return {
-    ...filter,
-    subjects: keysOf(names),
-    column: isColumnKey(asset.key) ? columnPartOf(asset.key) : null,
-  };
+  const column = isColumnKey(asset.key) ? columnPartOf(asset.key) : null;
+  return { ...filter, subjects: keysOf(names), column };
 }
 
 type MaybeFound = Asset | null | Promise<Asset | null>;
 
-const assets = new WeakMap<Reader, WeakMap<Place, MaybeFound>>();
-
 /** The asset that a change is about, as it is now. It is no promise if this reader has found the asset before. */
 export function assetOfChange(reader: Reader, change: Change): MaybeFound {
-  const found = assets.get(reader) ?? new WeakMap<Place, MaybeFound>();
-  assets.set(reader, found);
+  const found = reader.memo('assets of changes', () => new WeakMap<Place, MaybeFound>());
   const [place] = change.places;
   const known = place && found.get(place);
   if (known !== undefined || !place) return known ?? null;

@@ -33,14 +33,10 @@ export async function candidatesOf(load: Load, names: readonly DatasetSubject[])
   const apart = new Set((await mapAll(parted, load)).map(({ dataset }) => dataset));
   const found = await flatMapAll(names, (name) => candidatesOfName(load, name));
   const open = found.filter(({ dataset }) => !apart.has(dataset));
-  return uniqueBy(
-    open.sort(
-      by(
-        ({ likeness }) => likeness,
-        ({ exact }) => exact.key,
-        ({ vague }) => vague.key,
-      ),
-    ),
-    ({ dataset }) => dataset,
+  const order = by<Candidate>(
+    ({ likeness }) => likeness,
+    ({ exact }) => exact.key,
+    ({ vague }) => vague.key,
   );
+  return uniqueBy(open.sort(order), ({ dataset }) => dataset);
 }

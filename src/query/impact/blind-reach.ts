@@ -30,11 +30,10 @@ export async function walkPastBlindEdges(
   const offer = (hops: readonly BlindHop[]): void => {
     for (const hop of hops) getOrAdd(levels, hop.depth, () => []).push(hop);
   };
-  offer(
-    await flatMapAll(sources, async ([key, depth]) =>
-      (await blindEdgesOf(key)).map((edge) => ({ depth: depth + 1, edge })),
-    ),
+  const firstHops = await flatMapAll(sources, async ([key, depth]) =>
+    (await blindEdgesOf(key)).map((edge) => ({ depth: depth + 1, edge })),
   );
+  offer(firstHops);
   while (levels.size > 0) {
     const depth = least(levels.keys());
     const fresh: BlindHop[] = [];

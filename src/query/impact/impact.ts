@@ -7,7 +7,7 @@ import { labelsOf } from '../labels/labelling.js';
 import { edgesOfJob, edgesOn, type ReadEdge } from '../reader/edges.js';
 import { inNameOrder, isLiveThen } from '../reader/find.js';
 import { isNow, type Moment } from '../reader/moment.js';
-import { type Listing, type Placed, wholeListing } from '../reader/pages.js';
+import { type Listing, wholeListing } from '../reader/pages.js';
 import type { Asset, Column, Dataset, Job, Reader } from '../reader/reader.js';
 import { nearest, pathBack, walk } from '../reader/walk.js';
 import { type BlindHop, walkPastBlindEdges } from './blind-reach.js';
@@ -85,13 +85,10 @@ export class Impact {
   readonly columns: Listing<ImpactedColumn> = {
     name: 'impacted columns',
     read: async (after, limit) =>
-      mapAll(
-        await this.reach.columns(after, limit),
-        async ([place, { key, depth }]): Promise<Placed<ImpactedColumn>> => {
-          const column = await this.reader.get<ColumnState>(key, this.moment);
-          return [place, { column, depth, path: () => this.pathFromStart([key]) }];
-        },
-      ),
+      mapAll(await this.reach.columns(after, limit), async ([place, { key, depth }]) => {
+        const column = await this.reader.get<ColumnState>(key, this.moment);
+        return [place, { column, depth, path: () => this.pathFromStart([key]) }];
+      }),
     count: () => this.reach.columnCount(),
   };
 

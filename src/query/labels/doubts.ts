@@ -1,6 +1,7 @@
 // Lists the places where a certain tag becomes a possible one, with the reason and how many assets each affects.
 
 import { by, flatMapAll, required } from '../../base/collections.js';
+import { byFields } from '../../base/fields.js';
 import { formatTime } from '../../base/time.js';
 import { assetKeyOf, type DoubtKind } from '../../model/graph/state.js';
 import { asCertain, labelOf, tagName } from '../../model/labels/labels.js';
@@ -86,15 +87,8 @@ export async function doubtReachOf(
 export function listDoubts(reader: Reader, tag: string | null | undefined): Listing<Doubt & { reach: DoubtReach }> {
   const ranked = async (): Promise<(DoubtStart & DoubtReach)[]> => {
     const starts = await reader.cypher.run(STARTS, { label: tag ? labelOf('possible', tagName(tag)) : null });
-    return (await doubtReachOf(reader, starts))
-      .filter(({ datasets }) => datasets > 0)
-      .sort(
-        by(
-          ({ columns, datasets }) => -columns - datasets,
-          ({ label }) => label,
-          ({ start }) => start,
-        ),
-      );
+    const open = (await doubtReachOf(reader, starts)).filter(({ datasets }) => datasets > 0);
+    return open.sort(byFields('label', 'start')).sort(by(({ columns, datasets }) => -columns - datasets));
   };
   return wholeListing('doubts', ranked, async ({ label, start, ...reach }) => {
     for await (const { doubt } of possiblePaths(reader, [start], label, NOW)) {

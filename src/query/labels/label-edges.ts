@@ -14,13 +14,9 @@ export function isLineageEdge(edge: LabelEdge): edge is ReadEdge {
 
 async function edgesWithinDataset(reader: Reader, key: string, side: Side, moment: Moment): Promise<LabelEdge[]> {
   const dataset = datasetKeyOf(key);
-  const has = (to: string): LabelEdge => ({ type: 'HAS', from: dataset, to, carries: WITHIN_DATASET });
-  const among = (from: string): LabelEdge => ({
-    type: 'AMONG',
-    from,
-    to: anyColumnKey(dataset),
-    carries: WITHIN_DATASET,
-  });
+  const carries = WITHIN_DATASET;
+  const has = (to: string): LabelEdge => ({ type: 'HAS', from: dataset, to, carries });
+  const among = (from: string): LabelEdge => ({ type: 'AMONG', from, to: anyColumnKey(dataset), carries });
   const columns = async (): Promise<string[]> =>
     (await reader.columnsOf(await reader.get(dataset, moment))).map((column) => column.key);
   if (isAnyColumnKey(key)) return side === 'UPSTREAM' ? [dataset, ...(await columns())].map(among) : [];

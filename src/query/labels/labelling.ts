@@ -92,15 +92,11 @@ class PastLabels {
     side: Side,
     edgesOf: (key: string) => Promise<LabelEdge[]>,
   ): Promise<RegionMember[]> {
-    return mapInBatches(
-      await closure(keys, side, edgesOf),
-      KEYS_AT_ONCE,
-      async (key): Promise<RegionMember> => ({
-        key,
-        sources: (await edgesOf(key)).map((edge) => [endOn(side, edge), edge.carries, edge.type === 'MAY_FEED']),
-        ...(await this.ownLabelsAt(key)),
-      }),
-    );
+    return mapInBatches(await closure(keys, side, edgesOf), KEYS_AT_ONCE, async (key) => ({
+      key,
+      sources: (await edgesOf(key)).map((edge) => [endOn(side, edge), edge.carries, edge.type === 'MAY_FEED']),
+      ...(await this.ownLabelsAt(key)),
+    }));
   }
 
   private async solve(keys: string[], withDoubts: boolean): Promise<Map<string, Label[]>> {

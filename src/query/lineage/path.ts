@@ -20,13 +20,10 @@ export async function stepsOf(
 ): Promise<PathStep[]> {
   const [near, far] = against ? (['to', 'from'] as const) : (['from', 'to'] as const);
   const targetAt = async (key: string): Promise<Target> => targetOf(await reader.get(key, end.moment));
-  const steps = await mapAll(
-    edges,
-    async (edge): Promise<PathStep> => ({
-      ...(await targetAt(edge[far])),
-      via: edge.job === undefined ? undefined : (await targetAt(edge.job)).name,
-      blind: edge.blind || undefined,
-    }),
-  );
+  const steps = await mapAll(edges, async (edge) => ({
+    ...(await targetAt(edge[far])),
+    via: edge.job === undefined ? undefined : (await targetAt(edge.job)).name,
+    blind: edge.blind || undefined,
+  }));
   return [await targetAt(edges[0]?.[near] ?? end.key), ...steps];
 }

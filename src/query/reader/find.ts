@@ -1,11 +1,12 @@
 // Finds the asset that a user's reference means.
 
 import { by, isDefined, mapAll, unique } from '../../base/collections.js';
-import { keysOf } from '../../base/fields.js';
+import { byFields, keysOf } from '../../base/fields.js';
 import { isLive, valueAt } from '../../base/time.js';
 import type { Name } from '../../model/facts/reports.js';
 import { scrubText } from '../../model/facts/secrets.js';
 import type { Named, Place } from '../../model/feed/entries.js';
+import { BY_NAME } from '../../model/graph/sort-keys.js';
 import { type ColumnState, columnKey, type DatasetState } from '../../model/graph/state.js';
 import type { Target } from '../../model/graph/target.js';
 import type { SubjectKind } from '../../model/identity/naming.js';
@@ -144,13 +145,8 @@ export async function datasetsNamed(reader: Reader, names: readonly string[], mo
 }
 
 export function inNameOrder<A extends Asset>(assets: readonly A[]): A[] {
-  return assets.toSorted(
-    by(
-      ({ container }) => container.namespace,
-      ({ container }) => container.name,
-      ({ key }) => key,
-    ),
-  );
+  const byKey = byFields<Asset>('key');
+  return assets.toSorted((a, b) => BY_NAME(a.container, b.container) || byKey(a, b));
 }
 
 export function isLiveThen({ state, container, moment }: Asset): boolean {

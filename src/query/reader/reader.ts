@@ -161,16 +161,10 @@ export class Reader implements Storage {
   private loaded<S extends AssetState>(key: string, moment: Moment): Asset<S> | undefined {
     const node = this.nodes.get(key);
     if (node?.asset?.moment === assetMoment(moment)) return node.asset as Asset<S>;
-    const container = isColumnKey(key) ? this.nodes.get(datasetKeyOf(key)) : node;
+    const container = (isColumnKey(key) ? this.nodes.get(datasetKeyOf(key)) : node)?.state as Asset['container'];
     if (!node || !container) return undefined;
     const { state, labels: presentLabels } = node;
-    node.asset = {
-      key,
-      state,
-      container: container.state as Asset['container'],
-      presentLabels,
-      moment: assetMoment(moment),
-    };
+    node.asset = { key, state, container, presentLabels, moment: assetMoment(moment) };
     return node.asset as Asset<S>;
   }
 }

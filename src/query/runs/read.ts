@@ -134,14 +134,8 @@ export async function runAsOf(reader: Reader, runAt: RunAt): Promise<Run> {
 }
 
 export async function facetsIn(reader: Reader, facets: NewestFacets): Promise<JsonObject> {
-  const kept = facets
-    .filter(([, , digest]) => digest !== '')
-    .sort(
-      by(
-        ([key]) => key,
-        ([, stamp]) => stamp,
-      ),
-    );
+  const oldestFirst = facets.filter(([, , digest]) => digest !== '').sort(by(([, stamp]) => stamp));
+  const kept = oldestFirst.sort(by(([key]) => key));
   return Object.fromEntries(await mapAll(kept, async ([key, , digest]) => [key, await reader.contents.get(digest)]));
 }
 

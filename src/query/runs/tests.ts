@@ -118,12 +118,8 @@ function notRerun(earlier: NonEmpty<Test>, later: readonly Test[]): Test[] {
 
 /** Among tests that cannot be told apart, a failure counts. */
 function worstOf(tests: readonly Test[]): Test | undefined {
-  return tests.toSorted(
-    by(
-      (test) => (test.passed ? 2 : Number(!isBlocking(test))),
-      ({ at }) => -at,
-    ),
-  )[0];
+  const newestFirst = tests.toSorted(by(({ at }) => -at));
+  return newestFirst.find(isBlocking) ?? newestFirst.find(({ passed }) => !passed) ?? newestFirst[0];
 }
 
 /**

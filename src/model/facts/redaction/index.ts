@@ -168,8 +168,9 @@ function fromObject(object: JsonObject, place: JsonPlace): JsonObject {
       traitsOf(key).isLabel && typeof label === 'string' ? [label] : [],
     );
   return mapObject(object, (member, key) => {
-    if (KEYED_BY_COLUMN.has(under) && isObject(member))
+    if (KEYED_BY_COLUMN.has(under) && isObject(member)) {
       return redactValue(member, { ...here, key: '', depth: depth + 1 });
+    }
     // A tag called `secret` classifies data, and is none itself.
     if (!traitsOf(key).isValue || under === 'tags') return fromMember(member, key, here);
     if (key === 'value' && namesCredential(object)) return blank(member);

@@ -37,10 +37,8 @@ export async function requireTools(tools: Tool[]): Promise<void> {
   }
   const left = await findMissing(tools);
   if (left.length > 0) {
-    throw setupError(
-      describe(left),
-      'The install succeeded, so open a new terminal, or set JAVA_HOME to the new Java.',
-    );
+    const advice = 'The install succeeded, so open a new terminal, or set JAVA_HOME to the new Java.';
+    throw setupError(describe(left), advice);
   }
 }
 
@@ -61,10 +59,8 @@ async function javaProblem(): Promise<string | undefined> {
   const found = version === undefined ? 'no working Java' : `Java ${version}`;
   if (!process.env.JAVA_HOME) return `${need}, and the PATH has ${found}.`;
   // Installing another Java would not help, since JAVA_HOME would still win.
-  throw setupError(
-    `${need}, and JAVA_HOME (${process.env.JAVA_HOME}) has ${found}.`,
-    'Correct JAVA_HOME, or unset it.',
-  );
+  const problem = `${need}, and JAVA_HOME (${process.env.JAVA_HOME}) has ${found}.`;
+  throw setupError(problem, 'Correct JAVA_HOME, or unset it.');
 }
 
 async function javaVersion(): Promise<number | undefined> {
