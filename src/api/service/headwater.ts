@@ -85,6 +85,8 @@ export class Headwater {
   /** Requests that have committed something. A long one commits several times. */
   private readonly begun = new WeakSet<CommandRequest>();
   private readonly closing = new AbortController();
+  /** True from the start until the graph is derived under this server's settings. */
+  private isAdopting = false;
   private readonly watching: Promise<void>;
   private readonly draining: Promise<void>;
   private readonly pruning: Promise<void>;
@@ -131,7 +133,7 @@ export class Headwater {
   /** Throws during a rebuild too, while the graph is not whole. */
   checkServing(): void {
     this.checkStore();
-    if (this.heads.head.rebuild) throw new Unavailable(REBUILDING);
+    if (this.heads.head.rebuild || this.isAdopting) throw new Unavailable(REBUILDING);
   }
 
   /** The time limit of a query, and of a proof, a plan or a check. */
@@ -234,6 +236,12 @@ export class Headwater {
 
   /** Makes these the store's naming rules, and the setting for SQL its own. If either is new, the graph is derived again. */
   async adopt(rules: NamingRules | undefined): Promise<void> {
+    this.isAdopting = true;
+    await this.rebuildUnder(rules);
+    this.isAdopting = false;
+  }
+
+  private async rebuildUnder(rules: NamingRules | undefined): Promise<void> {
     const { ignoreSql = false } = this.settings;
     const news = (): GraphSettings => {
       const { head } = this.heads;
@@ -254,7 +262,7 @@ export class Headwater {
       if (messageOf(error) !== REBUILDING) throw error;
       // A replica that started at the same time got there first.
       await this.writer.resumeRebuild();
-      await this.adopt(rules);
+      await this.rebuildUnder(rules);
     }
   }
 
