@@ -29,6 +29,8 @@ beforeAll(async () => {
   });
   for (const field of event.outputs[0].facets.schema.fields) field.description = description;
   await t.send(event);
+  // A new Neo4j is slow enough for the event to be left pending. A read waits for it, so that its bytes are not counted.
+  await t.read('b', 'name');
 });
 
 afterAll(async () => {
