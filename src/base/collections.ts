@@ -87,6 +87,12 @@ export function least(numbers: Iterable<number>, ceiling: number = Number.POSITI
   return smallest;
 }
 
+export function greatest(numbers: Iterable<number>): number {
+  let largest = Number.NEGATIVE_INFINITY;
+  for (const number of numbers) largest = Math.max(largest, number);
+  return largest;
+}
+
 export function mapAll<T, R>(items: Iterable<T>, map: (item: T) => Promise<R>): Promise<R[]> {
   return Promise.all([...items].map((item) => map(item)));
 }

@@ -103,6 +103,13 @@ export function valueAt<T>(values: readonly Dated<T>[], at: Micros): T | undefin
 /** The times at which something became live, was removed, became live again, and so on. */
 export type Life = Micros[];
 
+/** The earliest time at which two ascending lists of times differ, or FOREVER. */
+export function firstDifference(a: readonly Micros[], b: readonly Micros[]): Micros {
+  let index = 0;
+  while (index < a.length && a[index] === b[index]) index += 1;
+  return Math.min(a[index] ?? FOREVER, b[index] ?? FOREVER);
+}
+
 export function isLive(life: Life, at: Micros): boolean {
   let flips = 0;
   for (const time of life) if (time <= at) flips += 1;

@@ -38,8 +38,12 @@ function declared(group: Group): Assertion[] {
     }));
 }
 
-export async function assertionsOn(step: Step, views: Views, group: Group): Promise<Assertion[]> {
+/** The assertions that are in no claim log. */
+export async function copiesAndDeclaredEdges(step: Step, views: Views, group: Group): Promise<Assertion[]> {
   const copies = await copiesInto(views, group, await timelinesOf(step, group));
-  const claims = await claimsOn(step, group);
-  return [...claims, ...(await mapAll(copies, (copy) => copied(step, copy))), ...declared(group)];
+  return [...(await mapAll(copies, (copy) => copied(step, copy))), ...declared(group)];
+}
+
+export async function assertionsOn(step: Step, views: Views, group: Group): Promise<Assertion[]> {
+  return [...(await claimsOn(step, group)), ...(await copiesAndDeclaredEdges(step, views, group))];
 }

@@ -1,5 +1,6 @@
 // Reads what runs claim of the edges into one dataset.
 import { flatMapAll, groupBy, mapAll, type NonEmpty } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import type { Period } from '../../base/time.js';
 import type { PackedLineage, StatedEdge } from '../../model/facts/reports.js';
 import { edgesOf } from '../../model/facts/stated-lineage.js';
@@ -29,7 +30,7 @@ export interface Assertion extends Period, Pick<Edge, 'job' | 'declaration' | 'r
   };
 }
 
-async function claimed(step: Step, scope: string, { kind, value, ...period }: ClaimPeriod): Promise<Assertion> {
+export async function claimed(step: Step, scope: string, { kind, value, ...period }: ClaimPeriod): Promise<Assertion> {
   if (kind === 'datasets') {
     return { ...period, scope, sources: await step.contents.get<ClaimedSources>(value), edges: [] };
   }
@@ -40,6 +41,16 @@ async function claimed(step: Step, scope: string, { kind, value, ...period }: Cl
   const gaps = sources.flatMap(({ gap }, index) => (gap ? { source: keys[index] as string, ...gap } : []));
   const edges = edgesOf(statement, (index) => keys[index] as string);
   return { ...period, scope, sources: [], edges, account: { followed, gaps, unrelated, constants } };
+}
+
+/** The keys of all the dataset names that an assertion speaks of. */
+export function namesIn({ sources, edges, account }: Assertion): string[] {
+  return [
+    ...(account?.followed ?? []),
+    ...(account?.gaps.map(({ source }) => source) ?? []),
+    ...keysOf(sources),
+    ...edges.map(({ source }) => source),
+  ];
 }
 
 export async function claimsOn(step: Step, group: Group): Promise<Assertion[]> {

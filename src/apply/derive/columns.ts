@@ -101,7 +101,7 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
 
   const isColumn = (id: string): boolean => history.columns.has(id) || firstMentions.has(id);
   const stateOf = (id: string, name: string, listed?: SchemaColumn): ColumnState => {
-    const shapes = listed?.shapes ?? [];
+    const shapes = [...(listed?.shapes ?? [])];
     const since = Math.min(shapes[0]?.at ?? FOREVER, firstMentions.get(id)?.since ?? FOREVER);
     const parent = listed ? listed.parent : enclosing(name, spellings, isColumn);
     const listings = shapes.map(({ at, value }) => ({ at, value: value.description ?? null }));

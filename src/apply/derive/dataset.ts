@@ -62,10 +62,8 @@ export interface DerivedDataset extends DatasetView {
 /** Derives a dataset, its columns and its drift at all times, from all that was reported under its names. */
 export async function deriveDataset(step: Step, views: Views, group: Group): Promise<DerivedDataset> {
   // Sorting fixes the order in which one fact's reports on two of the names are applied.
-
   const timelines = await timelinesOf(step, group.toSorted(BY_NAME));
-  const watches: Watch[] = [];
-  const { history, spellings, familiar, isUniform } = await replaySchemas(step, timelines, watches);
+  const { history, spellings, watches, familiar, isUniform } = await replaySchemas(step, group, timelines);
   const { life, drift } = await new LifeFinder(step, group, timelines, watches).find();
   const declarations = await withLapses(step, group, await declarationsOf(step, group, timelines, watches));
   const assigned = await assignedTo(step.records, 'dataset', group);
@@ -88,7 +86,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
     declarations: [...declarations.filter(({ column }) => column === undefined), ...assigned()],
     descriptions: overlay(overlay(await texts(ASPECT.readersDescription), await texts(ASPECT.description)), edits),
     kinds: overlay(await texts(ASPECT.kind), []),
-    versions: history.versions,
+    versions: [...history.versions],
   };
   const streamed = await streamedDescriptions(step, timelines);
   return {

@@ -5,10 +5,10 @@ import { CARRIES } from '../../model/facts/reports.js';
 import { ColumnIndex, outlineOf } from '../../model/graph/outline.js';
 import type { DatasetView, Edge } from '../../model/graph/state.js';
 import type { Views } from '../graph/views.js';
-import type { Assertion } from './claimed.js';
+import { type Assertion, namesIn } from './claimed.js';
 import { columnPairs, wholeOutputPairs } from './column-pairs.js';
 import { Doubts } from './doubts.js';
-import { combine, type EdgeAttributes, type EdgePiece, pieceOf } from './pieces.js';
+import { combine, type EdgeAttributes, type EdgePiece, identityOf, pieceOf } from './pieces.js';
 
 /** As `overlap`, but faster, since it copies no other field of the first period. */
 function within(a: Period, b: Period): Period {
@@ -25,10 +25,10 @@ function piecesOf(
   indexOf: (name: string) => ColumnIndex,
 ): EdgePiece[] {
   const datasetOf = (name: string): string => indexOf(name).outline.key;
-  const periods = (namesIn: (assertion: Assertion) => string[]): Map<string, Period[]> => {
+  const periods = (namesOf: (assertion: Assertion) => string[]): Map<string, Period[]> => {
     const all = assertions.flatMap((assertion) => {
       const { since, until } = assertion;
-      return unique(namesIn(assertion).map(datasetOf)).map((source) => ({ source, since, until }));
+      return unique(namesOf(assertion).map(datasetOf)).map((source) => ({ source, since, until }));
     });
     const merged = mergePeriods(all, ({ source }) => source);
     return groupBy(merged, ({ source }) => source);
@@ -74,16 +74,9 @@ function piecesOf(
   return [...pieces, ...doubts].filter(({ since, until }) => since < until);
 }
 
-/** All edges that have ever led into a dataset or its columns. */
+/** The edges into a dataset or its columns that follow from these assertions. */
 export async function deriveEdges(views: Views, view: DatasetView, assertions: readonly Assertion[]): Promise<Edge[]> {
-  const names = unique(
-    assertions.flatMap(({ sources, edges, account }) => [
-      ...(account?.followed ?? []),
-      ...(account?.gaps.map(({ source }) => source) ?? []),
-      ...keysOf(sources),
-      ...edges.map(({ source }) => source),
-    ]),
-  );
+  const names = unique(assertions.flatMap(namesIn));
   const indexes = new Map(
     await mapAll(names, async (name) => [name, new ColumnIndex(await views.outlineOfName(name))] as const),
   );
@@ -91,7 +84,5 @@ export async function deriveEdges(views: Views, view: DatasetView, assertions: r
   const pieces = [...groupBy(assertions, ({ scope }) => scope).values()].flatMap((ofScope) =>
     piecesOf(ofScope, view, target, (name) => indexes.get(name) as ColumnIndex),
   );
-  const identity = ({ type, from, to, job, declaration, doubt }: EdgePiece): string =>
-    `${type} ${doubt} ${job} ${Boolean(declaration)} ${from.length} ${from}${to}`;
-  return [...groupBy(pieces, identity).values()].flatMap(combine);
+  return [...groupBy(pieces, identityOf).values()].flatMap(combine);
 }

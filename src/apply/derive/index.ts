@@ -1,30 +1,19 @@
-import { getOrAdd, groupBy, indexBy, mapAll, required } from '../../base/collections.js';
-import { keysOf } from '../../base/fields.js';
+import { getOrAdd, indexBy, mapAll } from '../../base/collections.js';
+import { EARLIEST, FOREVER, type Micros } from '../../base/time.js';
 import type { Cause } from '../../model/feed/cause.js';
-import { columnOutlineOf } from '../../model/graph/outline.js';
-import type { DatasetView, Edge, JobState } from '../../model/graph/state.js';
-import { fold } from '../../model/schemas/spellings.js';
+import type { JobState } from '../../model/graph/state.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import { type Causes, causeOf, type Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import { type Group, groupOf } from '../identity/links.js';
-import { assertionsOn } from './assertions.js';
-import { deriveEdges } from './edges.js';
+import { changesConsumersEdges, relistedAt } from './column-changes.js';
+import { EdgeDeriver, type IncomingEdges } from './incoming-edges.js';
 import { deriveJob } from './job.js';
-import { LikelySame } from './likely-same.js';
-import { retainingEdges } from './retention.js';
+import type { LikelySame } from './likely-same.js';
 import { isRegrouped, type Revision, reviseDatasets } from './revise-datasets.js';
 
 const CONSUMERS = statement<{ key: string; consumer: string; isJob: boolean }>('apply/graph/consumers');
-
-/** All edges that have ever led into a job, or into a dataset and its columns. */
-export interface IncomingEdges {
-  key: string;
-  isNew: boolean;
-  edges: Edge[];
-  causes: Causes;
-}
 
 /** What the graph must become after a step. */
 export interface Derivation {
@@ -33,40 +22,20 @@ export interface Derivation {
   incoming: IncomingEdges[];
 }
 
-function outline(columns: DatasetView['columns']): string {
-  return JSON.stringify(columns.map(columnOutlineOf));
+/** A dataset whose incoming edges must be derived again. */
+interface Pending {
+  group: Group;
+  causes: Causes;
+  /** From when they may differ for other reasons than the step's `edgeNews`. */
+  since: Micros;
 }
 
-/** Sums up the columns that an edge can reach without their exact name: struct fields, and twins in letter case. */
-function unnamedReach({ columns }: DatasetView): string {
-  const byFoldedName = groupBy(columns, ({ name }) => fold(name));
-  return outline(
-    columns.filter(({ name, parent }) => parent !== undefined || byFoldedName.get(fold(name))?.length !== 1),
-  );
-}
-
-/** Sums up columns with the times when schemas listed them, which decide whether lineage left a column out. */
-function listing({ columns }: DatasetView): string {
-  return outline(columns) + JSON.stringify(columns.map(({ shapes, life }) => [shapes[0]?.at, life]));
-}
-
-function changesOwnEdges({ before, after, causes }: Revision): boolean {
-  const concernsEdges = [...causes.keys()].some((concern) => concern === 'identity' || concern.startsWith('edges'));
-  return concernsEdges || !before || listing(before) !== listing(after);
-}
-
-/** True if old rows must be worked out again, since they depend on later writes and on whether this is a view. */
-function mayRetain({ group, before, after }: Revision): boolean {
-  if (group[0].retention !== undefined) return true;
-  return JSON.stringify(before?.dataset.kinds) !== JSON.stringify(after.dataset.kinds);
-}
-
-function changesConsumersEdges(revision: Revision): boolean {
-  const { before, after } = revision;
-  if (isRegrouped(revision)) return true;
-  if (!before) return false;
-  const kept = new Set(keysOf(after.columns));
-  return before.columns.some(({ key }) => !kept.has(key)) || unnamedReach(before) !== unnamedReach(after);
+function edgesDifferAt(revision: Revision): Micros {
+  const { before, after, causes } = revision;
+  if (causes.has('identity') || causes.has('edges') || isRegrouped(revision)) return EARLIEST;
+  // Old rows depend on whether this is a view.
+  if (JSON.stringify(before?.dataset.kinds) !== JSON.stringify(after.dataset.kinds)) return EARLIEST;
+  return relistedAt(revision);
 }
 
 /** Finds the datasets whose incoming edges now start at other nodes. Jobs with such edges are marked stale instead. */
@@ -88,33 +57,36 @@ async function displacedConsumers(
   return datasets;
 }
 
-async function incomingEdgesOf(step: Step, views: Views, revisions: readonly Revision[]): Promise<IncomingEdges[]> {
+async function pendingEdges(step: Step, revisions: readonly Revision[], likely: LikelySame): Promise<Pending[]> {
   const revised = indexBy(revisions, ({ key }) => key);
-  const pending = new Map<string, { group: Group; causes: Causes }>();
-  for (const revision of revisions) {
-    if (changesOwnEdges(revision) || isRegrouped(revision) || mayRetain(revision)) pending.set(revision.key, revision);
-  }
-  const addPending = async ([name, cause]: [string, Cause]): Promise<void> => {
-    const group = await groupOf(step, name);
+  const pending = new Map<string, Pending>();
+  const add = (group: Group, causes: Causes, since: Micros): void => {
     const [{ key }] = group;
-    if (!pending.has(key)) {
-      pending.set(key, { group, causes: new Map([['identity', cause], ...(revised.get(key)?.causes ?? [])]) });
-    }
+    const known = getOrAdd(pending, key, () => ({ group, causes: new Map(revised.get(key)?.causes), since }));
+    for (const [concern, cause] of causes) getOrAdd(known.causes, concern, () => cause);
+    known.since = Math.min(known.since, since);
   };
-  const derived = new Map<string, Promise<Edge[]>>();
-  const statedInto = (group: Group): Promise<Edge[]> =>
-    getOrAdd(derived, group[0].key, async () => {
-      const view = required(await views.current(group[0].key), `the dataset ${group[0].key}`);
-      const stated = await deriveEdges(views, view, await assertionsOn(step, views, group));
-      return [...stated, ...(await retainingEdges(step, group, view, stated))];
-    });
-  const likely = new LikelySame(step, views, statedInto);
-  await mapAll(await displacedConsumers(step, revisions, likely), addPending);
-  await mapAll(await likely.around([...revisions, ...pending.values()]), addPending);
-  return mapAll(pending, async ([key, { group, causes }]) => {
-    const stated = await statedInto(group);
-    const edges = stated.concat(await likely.edgesInto(group, stated));
-    return { key, isNew: revised.has(key) && !revised.get(key)?.before, edges, causes };
+  for (const revision of revisions) {
+    const since = edgesDifferAt(revision);
+    if (since < FOREVER) add(revision.group, revision.causes, since);
+  }
+  await mapAll(step.edgeNews.keys(), async (name) => {
+    add(await groupOf(step, name), step.stale.dataset.get(name) as Causes, FOREVER);
+  });
+  const addDisplaced = async ([name, cause]: [string, Cause]): Promise<void> =>
+    add(await groupOf(step, name), new Map([['identity', cause]]), EARLIEST);
+  await mapAll(await displacedConsumers(step, revisions, likely), addDisplaced);
+  await mapAll(await likely.around([...revisions, ...pending.values()]), addDisplaced);
+  return [...pending.values()];
+}
+
+async function incomingEdgesOf(step: Step, views: Views, revisions: readonly Revision[]): Promise<IncomingEdges[]> {
+  const created = new Set(revisions.filter(({ before }) => !before).map(({ key }) => key));
+  const deriver = new EdgeDeriver(step, views);
+  return mapAll(await pendingEdges(step, revisions, deriver.likely), async ({ group, causes, since }) => {
+    const [{ key }] = group;
+    const recent = since > EARLIEST ? await deriver.recent(group, since) : undefined;
+    return { key, isNew: created.has(key), causes, ...(recent ?? (await deriver.all(group))) };
   });
 }
 

@@ -21,7 +21,7 @@ function possibleEdge(from: End, to: End, carries: number, period?: Period): Pos
   return { from: from.key, to: to.key, carries, since: Math.max(since, from.since, to.since), until };
 }
 
-function hasLikely(group: Group): boolean {
+export function hasLikely(group: Group): boolean {
   return group.some(({ kin }) => kin?.candidates || kin?.candidateOf);
 }
 

@@ -39,6 +39,11 @@ export function pieceOf(
   };
 }
 
+/** What the periods of one edge have in common. */
+export function identityOf({ type, from, to, job, declaration, doubt }: EdgePiece): string {
+  return `${type} ${doubt} ${job} ${Boolean(declaration)} ${from.length} ${from}${to}`;
+}
+
 function tidy(transformations: readonly Transformation[]): Transformation[] {
   if (transformations.length < 2) return [...transformations];
   return uniqueBy(transformations, (item) => canonical(item)).sort(by((item) => `${item.type} ${canonical(item)}`));

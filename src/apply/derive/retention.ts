@@ -1,5 +1,5 @@
 // How long the rows that an ended edge brought stay in its target, and whether that is known or only possible.
-import { flatMapAll, groupBy, isDefined, least, mapAll, unique } from '../../base/collections.js';
+import { greatest, groupBy, isDefined, least, mapAll, unique } from '../../base/collections.js';
 import { startOf, timeOf } from '../../base/stamp.js';
 import { FOREVER, holds, type Micros, valueAt } from '../../base/time.js';
 import { CARRIES, narrowedCarries, retained } from '../../model/facts/reports.js';
@@ -7,10 +7,18 @@ import { type DatasetView, datasetKeyOf, type Edge } from '../../model/graph/sta
 import { endingOf } from '../../model/runs/run.js';
 import { columnFinder } from '../../model/schemas/spellings.js';
 import { hasRetained } from '../../query/labels/definitions.js';
-import { ASPECT, timelinesOf } from '../../store/documents/subjects.js';
+import { ASPECT, type Retention, timelinesOf } from '../../store/documents/subjects.js';
 import type { Timeline } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 import type { Group } from '../identity/links.js';
+
+/** What an edge left behind when it ended. */
+export interface OldRows {
+  edge: Edge;
+  /** When the rows went, or a later edge began to account for them. */
+  until: Micros;
+  retaining: Edge[];
+}
 
 /** What became of a dataset's rows from the time that an edge ended. */
 interface RowsAfterEdge {
@@ -79,12 +87,12 @@ async function wasNeverWritten(edge: Edge, edges: readonly Edge[], timelines: re
  * Makes an edge for the old rows of each edge that has ended: RETAINS if they are known to remain, and else MAY_FEED.
  * It lasts until the rows are overwritten or released, or the job's edge holds again. A declared edge leaves no rows.
  */
-export async function retainingEdges(
+export async function oldRowsOf(
   step: Step,
   group: Group,
   view: DatasetView,
   edges: readonly Edge[],
-): Promise<Edge[]> {
+): Promise<OldRows[]> {
   const bringing = edges.filter(({ type, declaration }) => (type === 'FEEDS' || type === 'MAY_FEED') && !declaration);
   const identity = ({ doubt, job, from, to }: Edge): string => JSON.stringify([doubt, job, from, to]);
   const hasEnded = bringing.some(({ until }) => until < FOREVER);
@@ -100,29 +108,28 @@ export async function retainingEdges(
   const presumes = ended.length > 0 && (await hasRetained(step.records));
   const releases = group.flatMap((subject) => subject.releases ?? []);
   const find = columnFinder(releases.length > 0 ? view.columns : []);
-  const retaining = await flatMapAll(ended, async ({ edge, resumed }): Promise<Edge[]> => {
-    if (await wasNeverWritten(edge, edges, timelines)) return [];
+  return mapAll(ended, async ({ edge, resumed }): Promise<OldRows> => {
     const { to, since, until: end, carries, transformations } = edge;
-    const oldRows = retained(narrowedCarries(carries, transformations));
     const { wereKept, goneAt } = rowsByEnd.get(end) as RowsAfterEdge;
     const released = releases
       .filter(({ at, column }) => at >= end && (column === undefined || find(column).some(({ key }) => key === to)))
       .map(({ at }) => at);
-    const until = least([resumed, ...released], goneAt);
+    const until = (await wasNeverWritten(edge, edges, timelines)) ? end : least([resumed, ...released], goneAt);
+    if (until === end) return { edge, until, retaining: [] };
+    const oldRows = retained(narrowedCarries(carries, transformations));
     const common = { ...edge, carries: oldRows, since: end, until, firstSince: since };
     const isFeed = edge.type === 'FEEDS';
-    if (isFeed && wereKept) return [{ ...common, type: 'RETAINS' }];
-    const doubt: Edge = { ...common, type: 'MAY_FEED', doubt: 'OLD_ROWS' };
-    return presumes && isFeed && carries & CARRIES.values
-      ? [doubt, { ...common, type: 'RETAINS', carries: CARRIES.presumed }]
-      : [doubt];
+    if (isFeed && wereKept) return { edge, until, retaining: [{ ...common, type: 'RETAINS' }] };
+    const retaining: Edge[] = [{ ...common, type: 'MAY_FEED', doubt: 'OLD_ROWS' }];
+    if (presumes && isFeed && carries & CARRIES.values) {
+      retaining.push({ ...common, type: 'RETAINS', carries: CARRIES.presumed });
+    }
+    return { edge, until, retaining };
   });
+}
 
-  const closed = retaining.map(({ until }) => until).filter((until) => until < FOREVER);
-  const retention = {
-    isOpen: closed.length < retaining.length,
-    settledAt: -least([...ends, ...closed].map((time) => -time)),
-  };
-  for (const subject of group) step.update(subject, { retention: ended.length > 0 ? retention : undefined });
-  return retaining.filter(({ since, until }) => since < until);
+export function retentionOf(oldRows: readonly OldRows[]): Retention | undefined {
+  if (oldRows.length === 0) return undefined;
+  const ends = oldRows.map(({ edge, until }) => (until < FOREVER ? until : edge.until));
+  return { isOpen: oldRows.some(({ until }) => until === FOREVER), settledAt: greatest(ends) };
 }

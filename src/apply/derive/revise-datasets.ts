@@ -1,6 +1,6 @@
 import { by, getOrAdd, isDefined, mapAll, unique } from '../../base/collections.js';
 import { keysOf } from '../../base/fields.js';
-import { type Causes, causeOf, type Step } from '../graph/step.js';
+import { type Causes, causeOf, isEdgeConcern, type Step } from '../graph/step.js';
 import type { StoredView, Views } from '../graph/views.js';
 import { type Group, groupOf, preferredName, shownName } from '../identity/links.js';
 import { joinNewNames } from '../identity/related-names.js';
@@ -86,10 +86,20 @@ class Reviser {
   }
 }
 
+/** Lineage changes a dataset itself only where it can make a steward's ruling on a tag lapse. */
+async function changesOnlyEdges(step: Step, name: string, causes: Causes): Promise<boolean> {
+  if (![...causes.keys()].every(isEdgeConcern)) return false;
+  return (await groupOf(step, name)).every(({ declarations }) => declarations.every(({ kind }) => kind !== 'ruleOut'));
+}
+
 /** Derives again each dataset that a fact of this step bears on. */
 export async function reviseDatasets(step: Step, views: Views): Promise<Revision[]> {
   await joinNewNames(step);
   const reviser = new Reviser(step, views);
-  for (let stale = step.stale.dataset; stale.size > 0; ) stale = await reviser.round(stale);
+  let stale = new Map(step.stale.dataset);
+  await mapAll(step.stale.dataset, async ([name, causes]) => {
+    if (await changesOnlyEdges(step, name, causes)) stale.delete(name);
+  });
+  while (stale.size > 0) stale = await reviser.round(stale);
   return [...reviser.revisions.values()];
 }

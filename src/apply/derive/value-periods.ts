@@ -1,7 +1,7 @@
 // Turns what timelines say into periods and dated values.
 import { by, flatMapAll, mapAll } from '../../base/collections.js';
 import { endOf, timeOf } from '../../base/stamp.js';
-import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../../base/time.js';
+import { type Dated, FOREVER, mergePeriods, type Period } from '../../base/time.js';
 import type { Field, StatedLabel } from '../../model/facts/reports.js';
 import { jobOf } from '../../model/graph/sources.js';
 import { Replay, type Watch } from '../../store/documents/replay.js';
@@ -119,9 +119,15 @@ export function overlay(
   reported: readonly Dated<string | null>[],
   edited: readonly Dated<string | null>[],
 ): Dated<string | null>[] {
-  const edits = edited.toSorted(by(({ at }) => at));
-  return [...reported, ...edits]
-    .sort(by(({ at }) => at))
-    .map(({ at }) => ({ at, value: valueAt(edits, at) ?? valueAt(reported, at) ?? null }))
-    .filter(({ value }, index, all) => value !== (all[index - 1]?.value ?? null));
+  const changes = [...reported.map((one) => ({ one, isEdit: false })), ...edited.map((one) => ({ one, isEdit: true }))];
+  changes.sort((a, b) => a.one.at - b.one.at);
+  const shown: Dated<string | null>[] = [];
+  let [report, edit]: (string | null)[] = [null, null];
+  for (const [index, { one, isEdit }] of changes.entries()) {
+    if (isEdit) edit = one.value;
+    else report = one.value;
+    const [{ at }, value] = [one, edit ?? report ?? null];
+    if (changes[index + 1]?.one.at !== at && value !== (shown.at(-1)?.value ?? null)) shown.push({ at, value });
+  }
+  return shown;
 }

@@ -60,10 +60,9 @@ export function datasetProperties({ dataset, columns }: DatasetView, detail?: st
   };
 }
 
-/** The job of all column edges that have ever led into a dataset, if there is just one. */
-export function soleJobOf(incoming: readonly Edge[]): string | null {
-  const jobs = unique(incoming.filter(({ type }) => type === 'FEEDS' || type === 'SHAPES').map(({ job }) => job));
-  return jobs.length === 1 ? (jobs[0] ?? null) : null;
+/** Null stands for a steward. */
+export function jobsOfColumnEdges(edges: readonly Edge[]): (string | null)[] {
+  return unique(edges.filter(({ type }) => type === 'FEEDS' || type === 'SHAPES').map(({ job }) => job ?? null));
 }
 
 /** Rows of new columns for `write-assets`. Most properties are the same for many columns, and are sent once. */

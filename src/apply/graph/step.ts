@@ -5,6 +5,7 @@ import type { Cause } from '../../model/feed/cause.js';
 import type { Finding } from '../../model/findings/finding.js';
 import { type KeyedName, keyed, type Naming, type SubjectKind } from '../../model/identity/naming.js';
 import { tableOf } from '../../model/identity/parts.js';
+import type { PeriodChange } from '../../model/lineage/claims.js';
 import type { Run } from '../../model/runs/run.js';
 import type { TransactionCache } from '../../store/documents/cache.js';
 import { Contents } from '../../store/documents/contents.js';
@@ -23,7 +24,22 @@ import type { Cypher } from '../../store/neo4j/database.js';
 import { Touched } from './touched.js';
 
 /** What a fact changed of a subject. It decides what is derived again, and which fact the feed gives as the cause. */
-export type Concern = 'mention' | 'identity' | 'schema' | 'labels' | 'edges' | `edges of ${string}`;
+export type Concern = 'mention' | 'identity' | 'schema' | 'labels' | 'edges' | EdgeConcern;
+
+/** These change only edges, from a known time on. After plain `edges`, any edge may differ at any time. */
+type EdgeConcern = 'old rows' | `edges of ${string}`;
+
+export function isEdgeConcern(concern: Concern): concern is EdgeConcern {
+  return concern === 'old rows' || concern.startsWith('edges of ');
+}
+
+/** What the edge concerns of one dataset name are about. */
+export interface EdgeNews {
+  /** By scope. */
+  claims: Map<string, PeriodChange>;
+  /** The earliest report that bears on old rows, and whether any of them was an overwrite. */
+  rows?: { since: Micros; overwrites: boolean };
+}
 
 export type Causes = Map<Concern, Cause>;
 
@@ -33,7 +49,7 @@ export function causeOf(causes: Causes, ...concerns: Concern[]): Cause {
   return preferred ?? required(causes.values().next().value, 'a cause');
 }
 
-export type Unsaved = Record<'contents' | 'records' | 'runs' | 'findings', unknown[]>;
+export type Unsaved = Record<'contents' | 'records' | 'runs' | 'findings', [key: string, ...unknown[]][]>;
 
 export interface SqlSetting {
   ignored: boolean;
@@ -50,6 +66,7 @@ export class Step implements Storage {
   readonly findings: Records<Finding>;
   readonly contents: Contents;
   readonly stale: Record<SubjectKind, Map<string, Causes>> = { dataset: new Map(), job: new Map() };
+  readonly edgeNews = new Map<string, EdgeNews>();
   /** Tags whose rule changed. */
   readonly redefinedTags = new Map<string, Cause>();
   /** Dataset names that have yet to be compared with the known ones. */
@@ -85,12 +102,27 @@ export class Step implements Storage {
 
   /** Called once the graph is up to date, so that a further command of the commit derives only what it changes. */
   clearStale(): void {
-    for (const stale of [this.stale.dataset, this.stale.job, this.redefinedTags]) stale.clear();
+    for (const stale of [this.stale.dataset, this.stale.job, this.edgeNews, this.redefinedTags]) stale.clear();
   }
 
   markStale(kind: SubjectKind, key: string, concern: Concern, cause: Cause): void {
     const causes = getOrAdd(this.stale[kind], key, (): Causes => new Map());
     if (!causes.has(concern)) causes.set(concern, cause);
+  }
+
+  claimsChanged(output: string, scope: string, { since, replaced }: PeriodChange, cause: Cause): void {
+    const { claims } = this.edgeNewsOf(output);
+    const change = getOrAdd(claims, scope, (): PeriodChange => ({ since, replaced: [] }));
+    change.since = Math.min(change.since, since);
+    for (const period of replaced) change.replaced.push(period);
+    this.markStale('dataset', output, `edges of ${scope}`, cause);
+  }
+
+  oldRowsChanged(key: string, since: Micros, overwrites: boolean, cause: Cause): void {
+    const news = this.edgeNewsOf(key);
+    const { rows = { since, overwrites } } = news;
+    news.rows = { since: Math.min(rows.since, since), overwrites: rows.overwrites || overwrites };
+    this.markStale('dataset', key, 'old rows', cause);
   }
 
   awaitSql(run: Run, cause: Cause): void {
@@ -143,6 +175,10 @@ export class Step implements Storage {
     for (const [digest] of contents) this.cache.stored.set(digest, true);
     const [records, runs] = [this.records.takeUnsaved(), this.runs.takeUnsaved()];
     return { contents, records, runs, findings: this.findings.takeUnsaved() };
+  }
+
+  private edgeNewsOf(key: string): EdgeNews {
+    return getOrAdd(this.edgeNews, key, (): EdgeNews => ({ claims: new Map() }));
   }
 
   private backdate<K extends string>(

@@ -5,7 +5,7 @@ import type { Target } from '../../model/graph/target.js';
 import type { Run } from '../../model/runs/run.js';
 import type { Volume } from '../../query/runs/volumes.js';
 import type { SchemaChange } from '../../query/schemas/read.js';
-import type { IncomingEdges } from '../derive/index.js';
+import type { IncomingEdges } from '../derive/incoming-edges.js';
 import type { Revision } from '../derive/revise-datasets.js';
 
 /** A scanner's report that a dataset or column holds sensitive values. */

@@ -15,8 +15,8 @@ export interface StoredView extends DatasetView {
 }
 
 /** Builds the JSON of a view from the JSON of its parts, without parsing them. */
-export function viewText(dataset: string, columns: readonly string[], drift: readonly string[]): string {
-  return `{"dataset":${dataset},"columns":[${columns.join()}],"drift":[${drift.join()}]}`;
+export function viewText(dataset: string, columns: readonly string[], drift: string): string {
+  return `{"dataset":${dataset},"columns":[${columns.join()}],"drift":${drift}}`;
 }
 
 /** The datasets of the graph, as they were before a step and as they are after it. */
@@ -86,7 +86,7 @@ export class Views {
     const missing = keys.filter((key) => !views.has(key));
     if (missing.length === 0) return views;
     for (const { key, dataset, columns, drift } of await this.step.cypher.run(LOAD, { keys: missing })) {
-      const text = viewText(dataset, columns, drift);
+      const text = viewText(dataset, columns, `[${drift.join()}]`);
       views.set(key, JSON.parse(text) as StoredView);
       this.step.cache.views.set(key, text);
     }

@@ -4,6 +4,7 @@ import { startOf } from '../../base/stamp.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { anyColumnKey, type JobState } from '../../model/graph/state.js';
 import { addressOf } from '../../model/identity/platforms.js';
+import { isSameDrift } from '../../model/schemas/drift.js';
 import { LOAD_ASSETS } from '../../query/reader/reader.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
@@ -17,7 +18,6 @@ import {
   datasetProperties,
   jobProperties,
   type NodeProperties,
-  soleJobOf,
 } from './rows.js';
 import { causeOf, type Step } from './step.js';
 import { type StoredView, type Views, viewText } from './views.js';
@@ -28,14 +28,20 @@ const DELETE_ASSETS = statement('apply/graph/delete-assets');
 /** Drift is listed newest first, and within an instant in the order that it was found. */
 const LAST_INDEX = 36 ** 6 - 1;
 
-function driftProperties(view: StoredView | undefined, texts: readonly string[] = []): Record<string, unknown>[] {
-  if (!view) return [];
-  const [dataset, namespace] = [view.dataset.key, addressOf(view.dataset.namespace)];
-  return view.drift.map((drift, index) => {
-    const { at, kind, breaking } = drift;
-    const order = startOf(at) + dataset + (LAST_INDEX - index).toString(36);
-    return { dataset, namespace, index, order, kind, breaking, json: texts[index] ?? JSON.stringify(drift) };
+function driftProperties({ dataset, drift }: StoredView, from: number): Record<string, unknown>[] {
+  const namespace = addressOf(dataset.namespace);
+  return drift.slice(from).map((one, offset) => {
+    const [{ at, kind, breaking }, index] = [one, from + offset];
+    const order = startOf(at) + dataset.key + (LAST_INDEX - index).toString(36);
+    return { dataset: dataset.key, namespace, index, order, kind, breaking, json: JSON.stringify(one) };
   });
+}
+
+/** How many of the stored schema changes, from the oldest on, stay as they are. */
+function unchangedDrift(before: StoredView | undefined, after: StoredView): number {
+  if (!before || addressOf(before.dataset.namespace) !== addressOf(after.dataset.namespace)) return 0;
+  const changed = before.drift.findIndex((drift, index) => !isSameDrift(drift, after.drift[index]));
+  return changed < 0 ? before.drift.length : changed;
 }
 
 /** `property` is where the node keeps the labels that are declared on it. */
@@ -67,12 +73,10 @@ export class AssetWriter {
       for (const view of revision.predecessors) if (!kept.has(view.dataset.key)) this.dropDataset(view);
     }
     await this.reviseJobs(jobs);
-    const soleJobs = incoming
-      .filter(({ key }) => !this.step.stale.job.has(key))
-      .flatMap(({ key, isNew, edges }) => {
-        const job = soleJobOf(edges);
-        return isNew && job === null ? [] : [[key, job]];
-      });
+    const soleJobs = incoming.flatMap(({ key, isNew, jobs }) => {
+      const job = jobs?.length === 1 ? jobs[0] : null;
+      return !jobs || (isNew && job === null) ? [] : [[key, job]];
+    });
     const { created, updated, outdatedDrift } = this;
     const [createdColumns, newDrift] = [this.createdColumns.flat(), this.newDrift.flat()];
     const rows = { created, createdColumns, updated, soleJobs, outdatedDrift, newDrift };
@@ -101,9 +105,8 @@ export class AssetWriter {
   private reviseDataset(revision: Revision): void {
     const { key, before, after, causes } = revision;
     const details = after.columns.map((state) => JSON.stringify(state));
-    const driftTexts = after.drift.map((drift) => JSON.stringify(drift));
     const detail = JSON.stringify(after.dataset);
-    const text = viewText(detail, details, driftTexts);
+    const text = viewText(detail, details, JSON.stringify(after.drift));
     if (before && (this.views.textOf(key) ?? JSON.stringify(before)) === text) return;
     this.views.remember(key, after, text);
     const properties = datasetProperties(after, detail);
@@ -119,10 +122,9 @@ export class AssetWriter {
     }
     this.reviseColumns(revision, details);
 
-    const [old, drift] = [driftProperties(before), driftProperties(after, driftTexts)];
-    const firstChanged = old.findIndex((row, index) => JSON.stringify(row) !== JSON.stringify(drift[index]));
-    if (firstChanged >= 0) this.outdatedDrift.push({ dataset: key, from: firstChanged });
-    this.newDrift.push(drift.slice(firstChanged >= 0 ? firstChanged : old.length));
+    const unchanged = unchangedDrift(before, after);
+    if (unchanged < (before?.drift.length ?? 0)) this.outdatedDrift.push({ dataset: key, from: unchanged });
+    this.newDrift.push(driftProperties(after, unchanged));
   }
 
   private createDataset(properties: NodeProperties): void {

@@ -8,13 +8,13 @@ import type { Cause } from '../../model/feed/cause.js';
 import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey } from '../../model/graph/state.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { Derivation, IncomingEdges } from '../derive/index.js';
+import type { IncomingEdges } from '../derive/incoming-edges.js';
+import type { Derivation } from '../derive/index.js';
 import type { DirtySet } from '../propagation/dirty-set.js';
 import { differsOnlyInEnds, sharedDetail } from './edge-likeness.js';
 import { causeOf, type Step } from './step.js';
 
 type StoredRow = [
-  id: string,
   type: string,
   from: string,
   to: string,
@@ -80,6 +80,15 @@ function packed(rows: readonly Row[]): object {
   return { groups, keys: [...places.keys()] };
 }
 
+function rowOfStored([type, from, to, since, until, first, job, detail]: StoredRow): Row {
+  return { type, from, to, properties: { since, until, first, job, detail } };
+}
+
+/** A row of `delete-edges`. */
+function toDelete({ type, from, to, properties: { since, until, first, job, detail } }: Row): object {
+  return { type, from, to, since, until, first: first ?? since, job: job ?? '', detail, holds: until === FOREVER };
+}
+
 function holdsToday({ type, properties }: Row): boolean {
   return properties.until === FOREVER && type !== 'RETAINS' && type !== 'MAY_FEED';
 }
@@ -91,7 +100,7 @@ export class EdgeWriter {
   /** The last few kinds of edge. Comparing with these is far quicker than making a key for `properties`. */
   private recent: [Edge, Row['properties']][] = [];
   private readonly created: Row[][] = [];
-  private readonly deleted: { to: string; ids: string[] }[][] = [];
+  private readonly deleted: object[][] = [];
   private readonly causes = new Map<string, Cause>();
 
   constructor(
@@ -108,9 +117,12 @@ export class EdgeWriter {
         .map(({ dataset }) => ({ key: dataset.key, isNew: false, edges: [], causes })),
     );
     const all = [...indexBy([...incoming, ...vanished], ({ key }) => key).values()];
-    const loaded = await runRows(cypher, LOAD, keysOf(all.filter(({ isNew }) => !isNew)));
+    const loaded = await runRows(cypher, LOAD, keysOf(all.filter(({ isNew, replaced }) => !isNew && !replaced)));
     const stored = indexBy(loaded, ({ key }) => key);
-    const changes = all.map((into) => this.compare(into, stored.get(into.key)?.edges ?? []));
+    const changes = all.map((into) => {
+      const before = into.replaced?.map((edge) => this.rowOf(edge)) ?? stored.get(into.key)?.edges.map(rowOfStored);
+      return this.compare(into, before ?? []);
+    });
 
     const crossings = [...(await runRows(cypher, DELETE, this.deleted.flat())), ...(await this.create())];
     for (const { type, from, to } of crossings) {
@@ -179,26 +191,18 @@ export class EdgeWriter {
     }));
   }
 
-  private compare({ key, edges, causes }: IncomingEdges, storedRows: readonly StoredRow[]): EdgeChanges {
-    const stored = storedRows.map(([id, type, from, to, since, until, first, job, detail]) => ({
-      id,
-      type,
-      from,
-      to,
-      properties: { since, until, first, job, detail },
-    }));
+  private compare({ key, edges, causes }: IncomingEdges, stored: readonly Row[]): EdgeChanges {
     const unwanted = indexBy(stored, signatureOf);
     const rows = edges.map((edge) => this.rowOf(edge));
     const isNew = rows.map((row) => stored.length === 0 || !unwanted.delete(signatureOf(row)));
-    const byTarget = groupBy(unwanted.values(), ({ to }) => to);
-    this.deleted.push([...byTarget].map(([to, gone]) => ({ to, ids: gone.map(({ id }) => id) })));
+    this.deleted.push([...unwanted.values()].map(toDelete));
     this.created.push(rows.filter((_, index) => isNew[index]));
 
     const [before, after] = [new Set(stored.filter(holdsToday).map(meaningOf)), rows.filter(holdsToday)];
     const kept = before.size === 0 ? 0 : after.filter((row) => before.has(meaningOf(row))).length;
     const scopes = edges.filter((edge, index) => isNew[index] || edge.until < FOREVER).flatMap((edge) => edge.scopes);
     const concerns = [...new Set(scopes)].map((scope) => `edges of ${scope}` as const);
-    const cause = causeOf(causes, ...concerns, 'edges', 'identity');
+    const cause = causeOf(causes, ...concerns, 'edges', 'old rows', 'identity');
     this.causes.set(key, cause);
     return { dataset: key, gained: after.length - kept, lost: before.size - kept, cause };
   }

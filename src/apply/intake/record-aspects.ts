@@ -38,7 +38,7 @@ function bearsOnRetention([subject, aspects]: SubjectAspects[number], stamp: Sta
   const { retention } = subject as DatasetSubject;
   if (!retention) return false;
   const { isOpen, settledAt } = retention;
-  return (isOpen && ASPECT.overwritten in (aspects ?? {})) || (settledAt !== undefined && timeOf(stamp) <= settledAt);
+  return (isOpen && ASPECT.overwritten in (aspects ?? {})) || timeOf(stamp) <= settledAt;
 }
 
 /** True if a source's first report of an aspect leaves a dataset as derived. `familiar` has its known schemas. */
@@ -50,6 +50,12 @@ function changesNothing(subject: Subject, timeline: Timeline, aspect: string, st
   // A reader's first schema is only its baseline. A writer's overrides others, so all must always have agreed.
   const isHarmless = aspect === ASPECT.sighting || (aspect === ASPECT.schema && isUniform && jobOf(timeline.source));
   return Boolean(isHarmless) && isKnownReport(familiar, timeline.changes(aspect), stamp);
+}
+
+/** A replay of a dataset's schemas can go on only if it has missed no report. */
+function forgetOutdatedReplay(step: Step, subject: DatasetSubject, aspects: readonly string[], stamp: Stamp): void {
+  if (!subject.replayed || stamp > subject.replayed.upTo) return;
+  if (aspects.some((aspect) => CONCERN_OF[aspect] === 'schema')) step.update(subject, { replayed: undefined });
 }
 
 async function recordOnTimeline(
@@ -67,6 +73,10 @@ async function recordOnTimeline(
   const timeline = await Timeline.open(step, source, subject.key, isNew);
   const stood = new Map(timeline.aspects.map((aspect) => [aspect, timeline.changes(aspect).at(-1)?.value]));
   const changed = await timeline.set(stamp, aspects, { run, fact });
+  const watched = isWatched(subject.watches, timeline.key, stamp)
+    ? Object.keys(aspects ?? { [ASPECT.schema]: '' })
+    : [];
+  forgetOutdatedReplay(step, subject as DatasetSubject, [...changed, ...watched], stamp);
 
   for (const aspect of changed) {
     const [before, newest] = [stood.get(aspect), timeline.changes(aspect).at(-1)];
@@ -78,11 +88,10 @@ async function recordOnTimeline(
   for (const [aspect, value] of Object.entries(aspects ?? {})) {
     if (!aspect.startsWith(VOLATILE) && timeline.changes(aspect).at(-1)?.value !== value) effect.quiet = [];
   }
-  if (bearsOnRetention([subject, aspects], stamp)) step.markStale('dataset', subject.key, 'edges', cause);
-  if (!isWatched(subject.watches, timeline.key, stamp)) return;
-  for (const aspect of Object.keys(aspects ?? { [ASPECT.alive]: '' })) {
-    step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
+  if (bearsOnRetention([subject, aspects], stamp)) {
+    step.oldRowsChanged(subject.key, timeOf(stamp), ASPECT.overwritten in (aspects ?? {}), cause);
   }
+  for (const aspect of watched) step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
 }
 
 async function recordOnTimelines(

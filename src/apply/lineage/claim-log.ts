@@ -1,6 +1,6 @@
 import { indexBy, isDefined, mapAll, unique } from '../../base/collections.js';
 import { endOf, FIRST_STAMP, type Stamp, startOf, timeOf } from '../../base/stamp.js';
-import { FOREVER, type Micros } from '../../base/time.js';
+import { EARLIEST, FOREVER, type Micros } from '../../base/time.js';
 import { jobOf } from '../../model/graph/sources.js';
 import {
   affectsUntil,
@@ -8,12 +8,14 @@ import {
   type ClaimPeriod,
   endClaims,
   markShared,
+  type PeriodChange,
+  periodChangeOf,
   periodsOf,
   type RunClaims,
   splicePeriods,
 } from '../../model/lineage/claims.js';
 import { jobOfScope } from '../../model/runs/run.js';
-import { claimLogKeys, openClaimLog } from '../../store/documents/claims.js';
+import { ClaimPeriods, openClaimLog } from '../../store/documents/claims.js';
 import { Log } from '../../store/documents/log.js';
 import type { Step } from '../graph/step.js';
 
@@ -61,14 +63,14 @@ export class ClaimLog {
     return periodsOf(entries);
   }
 
-  /** Puts a run's claims at its start, or removes them. True if the periods changed. */
-  async set(stamp: Stamp, entry: RunClaims | undefined): Promise<boolean> {
+  /** Puts a run's claims at its start, or removes them. Returns how the periods changed, if they did. */
+  async set(stamp: Stamp, entry: RunClaims | undefined): Promise<PeriodChange | undefined> {
     if (entry && this.isRepeat(entry)) {
       for (const kind of CLAIM_KINDS) {
         if (entry[kind]) entry[kind].shared = entry.parent === undefined ? undefined : true;
       }
       await this.log.set(stamp, entry);
-      return false;
+      return undefined;
     }
     // Until its end is worked out a claim holds for no time, or it would pull the rest of the log into the range.
     for (const kind of CLAIM_KINDS) if (entry?.[kind]) entry[kind].until = timeOf(stamp);
@@ -81,13 +83,14 @@ export class ClaimLog {
     return this.recompute({ since, upTo: stamps.at(-1) as Stamp, parents, oldReach });
   }
 
-  /** Applies a retirement that was just recorded on a job. True if the periods changed. */
-  retire(at: Micros): Promise<boolean> {
-    return this.recompute({ since: at, upTo: endOf(at), parents: new Set(), oldReach: at });
+  /** Applies a retirement that was just recorded on a job. */
+  async retire(at: Micros): Promise<void> {
+    await this.recompute({ since: at, upTo: endOf(at), parents: new Set(), oldReach: at });
   }
 
-  async periods(): Promise<ClaimPeriod[]> {
-    return (await this.step.records.get<ClaimPeriod[]>(claimLogKeys(this.scope, this.output)[1])) ?? [];
+  /** The periods that end at this time or later. */
+  async periods(from: Micros = EARLIEST): Promise<ClaimPeriod[]> {
+    return (await ClaimPeriods.open(this.step.records, this.scope, this.output)).reaching(from);
   }
 
   /**
@@ -122,7 +125,7 @@ export class ClaimLog {
   }
 
   /** Works out ends anew, from the oldest claim that holds in the range to the newest run that could end one. */
-  private async recompute({ since, upTo, parents, oldReach }: LogRange): Promise<boolean> {
+  private async recompute({ since, upTo, parents, oldReach }: LogRange): Promise<PeriodChange | undefined> {
     const oldest = (await this.log.firstReaching(since))?.stamp ?? startOf(since);
     const reader = this.log.from(oldest < startOf(since) ? oldest : startOf(since));
     const isOpen = (entry: RunClaims): boolean => entry.stamp <= upTo;
@@ -146,10 +149,9 @@ export class ClaimLog {
     } while (!next.done && timeOf(next.value.stamp) <= reach);
 
     for (const [entry, text] of before) if (JSON.stringify(entry) !== text) await this.log.set(entry.stamp, entry);
-    const old = await this.periods();
-    const periods = splicePeriods(old, periodsOf(entries), { since, until: reach });
-    if (JSON.stringify(periods) === JSON.stringify(old)) return false;
-    this.step.records.put(claimLogKeys(this.scope, this.output)[1], periods);
-    return true;
+    const periods = await ClaimPeriods.open(this.step.records, this.scope, this.output);
+    const old = await periods.reaching(since);
+    const fresh = splicePeriods(old, periodsOf(entries), { since, until: reach });
+    return periodChangeOf(...(await periods.replace(old, fresh)));
   }
 }

@@ -34,6 +34,9 @@ type LineageSummary = Omit<PackedLineage, 'sorts' | 'edges' | 'targets'> & {
   described: number[];
 };
 
+/** A statement that is forgotten is only read once more. */
+const MOST_STATEMENTS = 24;
+
 export async function nameColumns(
   step: Step,
   subject: DatasetSubject,
@@ -63,7 +66,7 @@ async function mentionAll(
   const known = output.statements.findLast(([other]) => other === id);
   if (known && at >= known[1]) return;
   if (known) known[1] = at;
-  else output.statements.push([id, at]);
+  else output.statements = [...output.statements.slice(1 - MOST_STATEMENTS), [id, at]];
   step.records.put(output.key, output);
   const { sources, edges, targets } = await step.contents.get<PackedLineage>(digest);
   const columns = new Map<number, Set<string>>();
@@ -138,9 +141,9 @@ export async function setClaims(
     output.scopes.push(scope);
     step.records.put(output.key, output);
   }
-  const changed = await (await ClaimLog.open(step, scope, output.key)).set(stamp, entry);
-  if (changed || isNew || output.sharedScopes?.includes(scope)) {
-    step.markStale('dataset', output.key, `edges of ${scope}`, cause);
+  const change = await (await ClaimLog.open(step, scope, output.key)).set(stamp, entry);
+  if (change || isNew || output.sharedScopes?.includes(scope)) {
+    step.claimsChanged(output.key, scope, change ?? { since: timeOf(stamp), replaced: [] }, cause);
   }
 }
 

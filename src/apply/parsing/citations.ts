@@ -1,7 +1,7 @@
 // Tracks the columns that exist only because parsed lineage names them. A later parse can take such lineage back, and
 // the column with it. A subject stores these columns in `cited`, and an output the names that have some in `citing`.
-import { by, getOrAdd, groupBy, unique } from '../../base/collections.js';
-import type { Micros } from '../../base/time.js';
+import { by, getOrAdd, groupBy } from '../../base/collections.js';
+import { EARLIEST, type Micros } from '../../base/time.js';
 import type { PackedLineage } from '../../model/facts/reports.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { columnFinder } from '../../model/schemas/spellings.js';
@@ -14,10 +14,23 @@ import type { Previews } from './schemas.js';
 
 type Citations = Map<string, Micros>;
 
-/** By the key of a name: the columns that the reconciled claims of one log name, each from its first time. */
-async function citedBy(step: Step, scope: string, output: string): Promise<Map<string, Citations>> {
+/**
+ * By the key of a name: the columns that the reconciled claims of one log name, each from its first time. What was cited
+ * before the claims changed still stands, so only the periods since then are read.
+ */
+async function citedBy(
+  step: Step,
+  scope: string,
+  { key: output, citing }: DatasetSubject,
+): Promise<Map<string, Citations>> {
+  const changedAt = step.edgeNews.get(output)?.claims.get(scope)?.since ?? EARLIEST;
+  const [log] = claimLogKeys(scope, output);
   const cited = new Map<string, Citations>();
-  const periods = await (await ClaimLog.open(step, scope, output)).periods();
+  for (const name of citing?.[scope] ?? []) {
+    const columns = (await step.dataset(name)).cited?.[log] ?? [];
+    cited.set(name, new Map(columns.filter(([, since]) => since < changedAt)));
+  }
+  const periods = await (await ClaimLog.open(step, scope, output)).periods(changedAt);
   const claimed = periods.filter(({ kind }) => kind === 'columns').sort(by(({ since }) => since));
   for (const [value, [{ since }]] of groupBy(claimed, (period) => period.value)) {
     if (!(await summaryAt(step, value)).reconciled) continue;
@@ -51,9 +64,9 @@ export async function updateCitedColumns(
   cause: Cause,
 ): Promise<void> {
   const [log] = claimLogKeys(scope, output.key);
-  const cited = await citedBy(step, scope, output.key);
+  const cited = await citedBy(step, scope, output);
   const citing: string[] = [];
-  for (const name of unique([...cited.keys(), ...(output.citing?.[scope] ?? [])])) {
+  for (const name of cited.keys()) {
     const subject = await step.dataset(name);
     const find = columnFinder((await previews.ofName(name))?.columns ?? []);
     const wasListed = ([column, since]: [string, Micros]): boolean =>

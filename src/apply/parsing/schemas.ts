@@ -1,7 +1,7 @@
 // The schemas that SQL is read against, as a step's facts will leave them.
 import { by, getOrAdd, indexBy, least, unique } from '../../base/collections.js';
 import { keysOf } from '../../base/fields.js';
-import { EARLIEST, FOREVER, isLive, type Micros, type Period, valueAt } from '../../base/time.js';
+import { EARLIEST, FOREVER, firstDifference, isLive, type Micros, type Period, valueAt } from '../../base/time.js';
 import type { SqlTable } from '../../model/facts/sql.js';
 import type { ColumnState, DatasetView } from '../../model/graph/state.js';
 import { fold } from '../../model/schemas/spellings.js';
@@ -47,12 +47,32 @@ export function schemaSignature({ columns, partial }: Schema): string | undefine
   return columns && JSON.stringify([columns.map(({ name, parent }) => [fold(name), Boolean(parent)]), partial]);
 }
 
+/** No column differs before this time, which spares comparing the schemas of a long history one by one. */
+function firstChangeOf(before: DatasetView, after: DatasetView): Micros {
+  const old = indexBy(before.columns, ({ key }) => key);
+  const times = after.columns.map((column) => {
+    const was = old.get(column.key);
+    old.delete(column.key);
+    if (!was) return column.since;
+    if (was.name !== column.name || was.parent !== column.parent || was.rename?.from !== column.rename?.from) {
+      return EARLIEST;
+    }
+    const index = column.shapes.findIndex((shape, at) => JSON.stringify(shape) !== JSON.stringify(was.shapes[at]));
+    const shapes = [was, column].map((one) => one.shapes[index < 0 ? column.shapes.length : index]?.at ?? FOREVER);
+    return least(shapes, firstDifference(was.life, column.life));
+  });
+  return old.size > 0 ? EARLIEST : least(times, FOREVER);
+}
+
 /** The period in which a run would see another schema or other names of the table. */
 export function changedPeriod(before: DatasetView | undefined, after: DatasetView): Period | undefined {
   const namesOf = ({ dataset }: DatasetView): string => String(keysOf(dataset.names).sort());
   if (!before || namesOf(before) !== namesOf(after)) return { since: EARLIEST, until: FOREVER };
   const columns = [...before.columns, ...after.columns];
-  const times = unique(columns.flatMap(({ shapes, life }) => [...shapes.map(({ at }) => at), ...life]));
+  const earliest = firstChangeOf(before, after);
+  const times = unique(columns.flatMap(({ shapes, life }) => [...shapes.map(({ at }) => at), ...life])).filter(
+    (at) => at >= earliest,
+  );
   const differs = (at: Micros): boolean =>
     schemaSignature(schemaAt(before, at)) !== schemaSignature(schemaAt(after, at));
   const since = times.sort((a, b) => a - b).find(differs);

@@ -1,5 +1,5 @@
 // Works out when claims hold, by pure functions over a range of one job's claims on one output.
-import { groupBy, least } from '../../base/collections.js';
+import { groupBy, indexBy, least } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import { FOREVER, type Micros, mergePeriods, overlap, type Period } from '../../base/time.js';
 import type { StatedSource } from '../facts/reports.js';
@@ -137,4 +137,23 @@ export function splicePeriods(
     ...old.map((period) => ({ ...period, since: Math.max(period.since, range.until) })),
     ...fresh.map((period) => overlap(period, range)),
   ]);
+}
+
+/** How the periods of a claim log changed. */
+export interface PeriodChange {
+  /** Nothing differs before this time. */
+  since: Micros;
+  /** The periods that are no longer there as they were. */
+  replaced: ClaimPeriod[];
+}
+
+/** A period that only got another end is the same until the earlier of the two ends. */
+export function periodChangeOf(gone: ClaimPeriod[], come: readonly ClaimPeriod[]): PeriodChange | undefined {
+  if (gone.length + come.length === 0) return undefined;
+  const startOf = ({ kind, job, value, since }: ClaimPeriod): string => `${kind} ${job} ${value} ${since}`;
+  const differences = (these: readonly ClaimPeriod[], those: readonly ClaimPeriod[]): Micros[] => {
+    const counterparts = indexBy(those, startOf);
+    return these.map((period) => (counterparts.has(startOf(period)) ? period.until : period.since));
+  };
+  return { since: least([...differences(gone, come), ...differences(come, gone)]), replaced: gone };
 }

@@ -34,3 +34,9 @@ export type DriftDetail = Omit<Drift, 'key' | 'at' | 'source'>;
 export function driftOf(origin: string, stamp: Stamp, source: SchemaSource, detail: DriftDetail): Drift {
   return { key: keyOf(origin, stamp, detail.kind, detail.column), at: timeOf(stamp), source, ...detail };
 }
+
+/** The key already stands for the time, the source, the kind and the column. */
+export function isSameDrift(a: Drift, b: Drift | undefined): boolean {
+  if (a.key !== b?.key) return false;
+  return a.breaking === b.breaking && a.before === b.before && a.after === b.after && a.renamed === b.renamed;
+}

@@ -27,12 +27,15 @@ export class Spellings {
 
   /** Each list holds the column names of one schema. */
   constructor(schemas: Iterable<readonly string[]>) {
-    for (const names of schemas) {
-      for (const [folded, spellings] of groupBy(names, fold)) {
-        if (spellings.length === 1) continue;
-        for (const spelling of spellings) getOrAdd(this.twins, folded, () => new Set()).add(spelling);
-      }
-    }
+    for (const names of schemas) this.add(names);
+  }
+
+  /** Takes in one more schema. True if that changes what some spelling means. */
+  add(names: readonly string[]): boolean {
+    const twins = [...groupBy(names, fold).values()].filter(({ length }) => length > 1).flat();
+    const unknown = twins.filter((spelling) => !this.twins.get(fold(spelling))?.has(spelling));
+    for (const spelling of unknown) getOrAdd(this.twins, fold(spelling), () => new Set()).add(spelling);
+    return unknown.length > 0;
   }
 
   isTwin(spelling: string): boolean {

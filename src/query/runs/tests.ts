@@ -1,5 +1,5 @@
 // Works out which results of a dataset's tests are current. A report may cover any selection of the tests.
-import { by, flatMapAll, groupBy, isDefined, least, mapAll, type NonEmpty } from '../../base/collections.js';
+import { by, flatMapAll, groupBy, isDefined, greatest, mapAll, type NonEmpty } from '../../base/collections.js';
 import { dig } from '../../base/json.js';
 import { endOf, type Stamp, timeOf } from '../../base/stamp.js';
 import { EARLIEST, HOUR, type Micros } from '../../base/time.js';
@@ -155,7 +155,7 @@ export async function resultsOf(
     }
   }
   const latest = [...reports, ...(await writesOf(reader, dataset, 1, at))].map(({ stamp }) => timeOf(stamp));
-  const oldest = -least(latest.map((time) => -time)) - LAPSES_AFTER;
+  const oldest = greatest(latest) - LAPSES_AFTER;
   const shown = (isWanted: (test: Test) => boolean): Test[] =>
     [...byIdentity.values()].flatMap((groups) => worstOf(groups.flat().filter(isWanted)) ?? []).sort(by(testName));
   return { current: shown((test) => test.at >= oldest), lapsed: shown((test) => test.at < oldest) };

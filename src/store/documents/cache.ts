@@ -8,6 +8,7 @@ const MOST_PARSED_CHARACTERS = 8_000_000;
 const MOST_VIEW_CHARACTERS = 8_000_000;
 const MOST_VIEWS_IN_A_COMMIT = 2000;
 const MOST_KEYS = 200_000;
+const MOST_REPLAYED_ITEMS = 100_000;
 
 interface Cached<T = unknown> {
   value: T;
@@ -49,6 +50,8 @@ export class Cache {
   });
   /** Datasets with all their columns are large and seldom needed twice, so they get a cache of their own. */
   readonly views = new LRUCache<string, string>({ maxSize: MOST_VIEW_CHARACTERS, sizeCalculation: sizeOf });
+  /** Replays of long histories, by id. A size is about the number of reports and columns that one holds. */
+  readonly replays = new LRUCache<string, object>({ maxSize: MOST_REPLAYED_ITEMS });
   readonly stored = new BoundedCache<true>(MOST_KEYS);
   readonly unlabelled = new BoundedCache<true>(MOST_KEYS);
 
@@ -79,6 +82,11 @@ export class TransactionCache implements DocumentCache {
     return [this.views, this.stored, this.unlabelled];
   }
 
+  /** These need no staging. A replay is found only through its id, and a rollback leaves that unstored. */
+  get replays(): Cache['replays'] {
+    return this.cache.replays;
+  }
+
   has(key: string): boolean {
     return this.taken.has(key) || this.cache.texts.has(key);
   }
@@ -102,7 +110,7 @@ export class TransactionCache implements DocumentCache {
   /** Forgets all documents and contents, as when they are deleted. */
   clear(): void {
     const { texts, parsed } = this.cache;
-    for (const known of [this.taken, this.written, texts, parsed, ...this.stagedMaps]) known.clear();
+    for (const known of [this.taken, this.written, texts, parsed, this.replays, ...this.stagedMaps]) known.clear();
   }
 
   /** Shares what the commit wrote, once Neo4j has stored it. */

@@ -5,6 +5,8 @@ import type { Cypher } from '../neo4j/database.js';
 import type { DocumentCache } from './cache.js';
 import type { Table } from './tables.js';
 
+type Row = [key: string, json: string, properties?: unknown];
+
 /**
  * Documents by key, for the length of one request or one commit. Loads are batched, a key always gives the same
  * object, and the writer changes that object in place and then calls `put`.
@@ -61,8 +63,8 @@ export class Records<Base = unknown> {
   }
 
   /** The rows to save. */
-  takeUnsaved(): unknown[] {
-    const rows = [...this.changed].map((key) => {
+  takeUnsaved(): Row[] {
+    const rows = [...this.changed].map((key): Row => {
       const value = this.known.get(key) as Base;
       const json = JSON.stringify(value);
       this.remember(key, value, json);

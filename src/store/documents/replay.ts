@@ -1,5 +1,5 @@
 import { by } from '../../base/collections.js';
-import { LAST_STAMP, type Stamp } from '../../base/stamp.js';
+import { FIRST_STAMP, LAST_STAMP, type Stamp } from '../../base/stamp.js';
 import type { Point, Timeline } from './timeline.js';
 
 /** A range of a timeline in which a late repeat can change the graph. Without `timeline`, it applies to all. */
@@ -21,6 +21,11 @@ export interface Track {
   aspect: string;
 }
 
+export function changesAfter({ timeline, aspect }: Track, after: Stamp): Point[] {
+  const changes = timeline.changes(aspect);
+  return changes.slice(changes.findLastIndex(({ stamp }) => stamp <= after) + 1);
+}
+
 /**
  * Merges the changes of several tracks in order of time. Sometimes a repeat matters too, as when a scan still lacks a
  * column that a job has just added. The caller then asks for it with `recheck`, which also adds a `Watch`.
@@ -34,9 +39,11 @@ export class Replay<T extends Track> {
     /** Changes with the same stamp come in the order of their tracks. */
     tracks: readonly T[],
     private readonly watches: Watch[],
+    /** The changes up to this stamp are left out. */
+    after: Stamp = FIRST_STAMP,
   ) {
     this.ranks = new Map(tracks.map((track, index) => [track, index]));
-    this.pending = tracks.flatMap((track) => track.timeline.changes(track.aspect).map((point) => ({ track, point })));
+    this.pending = tracks.flatMap((track) => changesAfter(track, after).map((point) => ({ track, point })));
     this.sort();
   }
 

@@ -59,6 +59,25 @@ export interface DeclaredEdge extends Period {
   authorship: Authorship;
 }
 
+export interface Retention {
+  /** Rows from ended edges are still there. */
+  isOpen: boolean;
+  /** When an edge last ended, or its rows went. */
+  settledAt: Micros;
+}
+
+/** What `EdgeCheckpoints` keeps for a whole dataset. */
+export interface CheckpointSummary {
+  /** Raised when all checkpoints are replaced. Those of another generation count as absent. */
+  generation: number;
+  /** False while the dataset has no checkpoints. */
+  isKept: boolean;
+  /** How many checkpoints have old rows that are still there. */
+  open: number;
+  /** Up to two of the jobs whose column edges have led into the dataset. Null stands for a steward. */
+  jobs: (string | null)[];
+}
+
 export interface DatasetSubject extends Subject {
   /** When something other than column lineage or a symlink first named it. */
   confirmedAt: Micros;
@@ -68,7 +87,7 @@ export interface DatasetSubject extends Subject {
   kin?: RelatedNames;
   /** Columns that lineage names, under the earliest time that it did. */
   columns: [since: Micros, spellings: string[]][];
-  /** For each stated lineage that names this dataset, the time from which its columns are in `columns`. */
+  /** For the latest lineages stated of this dataset, the time from which their columns are in `columns`. */
   statements: [id: string, since: Micros][];
   /** By claim log: the columns that parsed SQL names, and that no schema had listed by then. */
   cited?: Record<string, [spelling: string, since: Micros][]>;
@@ -82,8 +101,10 @@ export interface DatasetSubject extends Subject {
   renameVerdicts: (Dated<RenameStatus> & { column: string })[];
   /** When stewards said that the rows of ended edges are gone. */
   releases?: { at: Micros; column?: string }[];
-  /** Derived: whether rows from ended edges are still there, and when an edge last ended or its rows went. */
-  retention?: { isOpen: boolean; settledAt?: Micros };
+  /** Derived. Absent if no edge has left rows behind. */
+  retention?: Retention;
+  /** Derived, on a dataset's first name. */
+  checkpoints?: CheckpointSummary;
   /** Derived: the key of the dataset that this name belongs to, and whether the dataset is shown under this name. */
   dataset?: string;
   shown?: boolean;
@@ -93,6 +114,8 @@ export interface DatasetSubject extends Subject {
   sharedScopes?: string[];
   /** Derived: see `KnownSchemas`. */
   familiar?: KnownSchemas;
+  /** Derived: names the cached replay of its schemas, which a report up to this stamp would make wrong. */
+  replayed?: { id: string; upTo: Stamp };
   /** Derived: all reports of its schema have been the same. */
   isUniform?: boolean;
 }
