@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { applyReports, factKindOf } from '../apply/fact-kinds/index.js';
-import { Step } from '../apply/graph/step.js';
+import { Step, type Unsaved } from '../apply/graph/step.js';
 import type { Touched } from '../apply/graph/touched.js';
 import { Views } from '../apply/graph/views.js';
 import type { Caused } from '../apply/intake/job-events.js';
@@ -22,13 +22,15 @@ import { chunkProperties } from '../store/feed/chunks.js';
 import { factRow, type NewFact, SERVER, warningProperties } from '../store/journal/facts.js';
 import { type Head, namingOf, type Prefetched, type PrefetchKeys } from '../store/journal/head.js';
 import { CompactRange } from '../store/journal/tree.js';
-import type { Cypher, Parameters } from '../store/neo4j/database.js';
+import type { Cypher } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 import { carryOver, fingerprintsOf } from './carry-over.js';
 import { checkHeapToDerive } from './heap-limits.js';
 import { updateGraph } from './update-graph.js';
 
 const SAVE = statement('store/documents/save');
+
+export type JournalRows = Unsaved & { head: Head; facts: object[]; warnings: object[]; chunks: object[] };
 
 export interface Received {
   observation: Observation;
@@ -192,7 +194,7 @@ export class Commit {
   }
 
   /** The parameters of the statement that writes the journal, the feed and the head. */
-  close(): Parameters {
+  close(): JournalRows {
     const { head, facts } = this;
     if (facts.length > 0) head.frontier = this.tree.saved;
     const entries = this.entries.flat();

@@ -2,6 +2,7 @@ import { difference } from '../base/collections.js';
 import { Unavailable, Refusal, TimedOut } from '../base/errors.js';
 import type { Observation, Readers } from '../model/facts/reports.js';
 import { Cache, TransactionCache } from '../store/documents/cache.js';
+import type { Isolation } from '../store/isolation.js';
 import { type Head, lockHead, namingOf, type Prefetched, type PrefetchKeys, prefetch } from '../store/journal/head.js';
 import type { Database } from '../store/neo4j/database.js';
 import { Pipeline } from '../store/neo4j/pipeline.js';
@@ -55,6 +56,7 @@ export class Committer {
   constructor(
     private readonly database: Database,
     private readonly readers: Readers,
+    private readonly isolation: Isolation,
     private readonly onCommit: (head: Head) => void,
   ) {}
 
@@ -95,6 +97,7 @@ export class Committer {
     const skipsPrefetch = this.prefetches.canSkip(observations, namingOf(head), wanted);
     const view = new TransactionCache(cache);
     let transaction: OptimisticTransaction | undefined;
+    let letReadersGo: (() => void) | undefined;
     try {
       const found = skipsPrefetch ? NOTHING : await prefetch(this.database, wanted);
       if (!skipsPrefetch) this.prefetches.recordPrefetch(wanted, found);
@@ -103,7 +106,7 @@ export class Committer {
       transaction = new OptimisticTransaction(this.database, { token: head.token, newFacts, newRuns, newRecords });
       const commit = new Commit(transaction, view, this.readers, head, wanted, found);
       const result = await work(commit);
-      await transaction.commit(commit.close());
+      await transaction.commit(commit.close(), async (writes) => (letReadersGo = await this.isolation.admit(writes)));
       view.publish();
       this.head = commit.head;
       return { result, commit };
@@ -112,13 +115,17 @@ export class Committer {
       this.prefetches.recordConflict();
       return undefined;
     } finally {
+      letReadersGo?.();
       await transaction?.close().catch(() => undefined);
     }
   }
 
   private async underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {
-    const done = await this.database.transaction(
+    let letReadersGo: (() => void) | undefined;
+    const committed = this.database.transaction(
       async (waiting) => {
+        // The driver may be trying again, after a commit that failed.
+        letReadersGo?.();
         const transaction = new Pipeline(waiting);
         const wanted = this.wanted(options);
         const { head, ...found } = await lockHead(transaction, wanted);
@@ -133,10 +140,12 @@ export class Committer {
         if (options.dryRun) throw new Rollback(result);
         const premises = { token: head.token ?? '', newFacts: [], newRuns: [], newRecords: [] };
         await checkPreconditions(transaction.run(APPEND, { ...commit.close(), ...premises }));
+        letReadersGo = await this.isolation.admit('anything');
         return { result, commit };
       },
       options.seconds && Math.ceil(1000 * options.seconds),
     );
+    const done = await committed.finally(() => letReadersGo?.());
     done.commit.cache.publish();
     this.head = done.commit.head;
     return done;

@@ -1,7 +1,12 @@
+import type { Writes } from '../store/isolation.js';
 import type { Preconditions } from '../store/journal/head.js';
 import type { Cypher, Database, Parameters, Transaction } from '../store/neo4j/database.js';
 import { Pipeline } from '../store/neo4j/pipeline.js';
 import { between, type Statement, statement } from '../store/neo4j/statements.js';
+import type { JournalRows } from './commit.js';
+
+/** Queries wait for the whole of a statement that commits itself, but only for the end of a longer transaction. */
+const MOST_FACTS_IN_ONE_STATEMENT = 20;
 
 const OPENING = statement('store/journal/lock-head', 'store/journal/guard');
 const CLOSING = statement<{ held: true }>(
@@ -58,16 +63,21 @@ export class OptimisticTransaction implements Cypher {
     return this.begin().pipeline.run(sent, parameters);
   }
 
-  /** Commits, with the rows of `APPEND`. */
-  async commit(rows: Parameters): Promise<void> {
+  /** Commits, with the rows of `APPEND`. `admit` is awaited just before any of it can be seen. */
+  async commit(rows: JournalRows, admit: (writes: Writes) => Promise<unknown>): Promise<void> {
     const last = { ...rows, ...this.preconditions };
-    const all = this.begun ? undefined : merged([...this.unsent.map(({ parameters }) => parameters), last]);
+    const isRepeat = !this.begun && this.unsent.length + rows.findings.length === 0;
+    const writes = isRepeat ? new Set(rows.records.map(([key]) => key)) : 'anything';
+    const isSmall = !this.begun && rows.facts.length <= MOST_FACTS_IN_ONE_STATEMENT;
+    const all = isSmall ? merged([...this.unsent.map(({ parameters }) => parameters), last]) : undefined;
     if (all) {
-      const writes = this.unsent.map(({ sent }) => sent);
-      return checkPreconditions(this.database.run(between(OPENING, writes, CLOSING), all));
+      await admit(writes);
+      const statements = this.unsent.map(({ sent }) => sent);
+      return checkPreconditions(this.database.run(between(OPENING, statements, CLOSING), all));
     }
     const { transaction, pipeline } = this.begin();
     await checkPreconditions(pipeline.run(APPEND, last));
+    await admit(writes);
     await transaction.commit();
   }
 

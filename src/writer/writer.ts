@@ -9,6 +9,7 @@ import { redactProse } from '../model/facts/redaction/prose.js';
 import type { Observation, Readers } from '../model/facts/reports.js';
 import { withinLimits } from '../model/facts/size.js';
 import type { Bundle } from '../model/feed/entries.js';
+import { Isolation } from '../store/isolation.js';
 import type { Head } from '../store/journal/head.js';
 import type { Database } from '../store/neo4j/database.js';
 import { type Commit, digestsOf, type Received } from './commit.js';
@@ -42,6 +43,7 @@ export interface Request {
 /** The one way into the store. Requests queue, and the events that are waiting are committed together. */
 export class Writer {
   readonly committer: Committer;
+  readonly isolation = new Isolation();
   private readonly queue: (QueuedFact | ExclusiveWork)[] = [];
   private draining: Promise<void> | undefined;
   private stopping = false;
@@ -53,7 +55,7 @@ export class Writer {
     private readonly readers: Readers,
     onCommit: (head: Head) => void,
   ) {
-    this.committer = new Committer(database, readers, onCommit);
+    this.committer = new Committer(database, readers, this.isolation, onCommit);
   }
 
   get queueLength(): number {

@@ -1,9 +1,11 @@
 import { keyOf } from '../../base/digest.js';
+import { inSlices } from '../../base/slices.js';
 import type { Caller } from '../../model/access/roles.js';
 import { Budget, type Connection, connection, type Listing, type PageRequest } from '../../query/reader/pages.js';
 import type { Reader } from '../../query/reader/reader.js';
+import type { QueryView } from '../../store/isolation.js';
+import type { Cypher } from '../../store/neo4j/database.js';
 import type { Headwater } from '../service/headwater.js';
-import { inSlices } from '../../base/slices.js';
 
 /** What the resolvers of one operation share. */
 export class Context {
@@ -12,34 +14,37 @@ export class Context {
   waitSeconds: number | undefined;
   /** The request's `Idempotency-Key`. */
   idempotencyKey: string | undefined;
-  private began = performance.now();
   private budget = new Budget();
   private ownFacts: Promise<void> | undefined;
 
   constructor(
     readonly headwater: Headwater,
     public caller: Caller,
-    /** For a long read that must not keep all that it has seen. Its readers share the operation's time. */
-    public newReader: () => Reader = headwater.timedReaders(),
+    /** Holds the operation to its time. */
+    private limit: Cypher = headwater.timeLimit(),
+    private readonly view?: QueryView,
   ) {
     this.reader = this.newReader();
   }
 
+  /** For a long read that must not keep all that it has seen. Its readers share the operation's time and state. */
+  readonly newReader = (): Reader => this.headwater.reader(this.view?.through(this.limit) ?? this.limit);
+
   /** Forgets all that was read, and starts the time anew, as after a mutation. */
   refresh(): void {
-    this.began = performance.now();
-    this.newReader = this.headwater.timedReaders();
+    this.limit = this.headwater.timeLimit();
     this.reader = this.newReader();
   }
 
-  /** True if a parse was being applied during this answer, so that some of its fields may be from before the parse. */
-  get overlapsParse(): boolean {
-    return this.headwater.parseCommit.endedAt > this.began;
+  /** Runs work that waits for the writer, such as a read under its lock. */
+  behindWriter<T>(work: () => Promise<T>): Promise<T> {
+    return this.view ? this.view.yielding(work) : work();
   }
 
   /** The mutations of an operation run one after another, and each is known by its own key. */
   beginMutation(field: string, alias: string | number, input: unknown): void {
     const { caller, idempotencyKey } = this;
+    this.view?.close();
     if (idempotencyKey) {
       this.caller = { ...caller, requestKey: keyOf(caller.actor, idempotencyKey, field, alias, input) };
     }
@@ -58,7 +63,6 @@ export class Context {
 
   /** Each change of a subscription is an answer of its own. */
   beginAnswer(reader: Reader): void {
-    this.began = performance.now();
     this.reader = reader;
     this.budget = new Budget();
   }
@@ -75,6 +79,6 @@ export class Context {
   }
 
   private async see(actor?: string, seconds?: number): Promise<void> {
-    if (await this.headwater.pending.applied(actor, seconds)) this.refresh();
+    if (await this.behindWriter(() => this.headwater.pending.applied(actor, seconds))) this.refresh();
   }
 }

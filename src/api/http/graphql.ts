@@ -14,7 +14,8 @@ import type { Logger } from 'pino';
 import { Unavailable } from '../../base/errors.js';
 import { checkValueCount, dig } from '../../base/json.js';
 import { LIMITS } from '../../base/limits.js';
-import { Context } from '../graphql/context.js';
+import { inAttempts } from '../graphql/attempts.js';
+import type { Context } from '../graphql/context.js';
 import { isFault, presentError } from '../graphql/errors.js';
 import { schema } from '../graphql/schema.js';
 import { checkSize } from '../graphql/size.js';
@@ -22,7 +23,6 @@ import type { Headwater } from '../service/headwater.js';
 import { wantsExplorer } from './callers.js';
 import { EXPLORER_HEADERS, explorerPage, registerExplorerAssets } from './explorer.js';
 import { preferredWait } from './prefer.js';
-import { retryWhileFaulty } from './retry-read.js';
 import { socketHandler } from './sockets.js';
 
 /** A request may be sent again if Neo4j was away for it, unless one of its mutations went through. */
@@ -91,18 +91,19 @@ export async function registerGraphql(app: FastifyInstance, headwater: Headwater
     headwater.checkServing();
     const sent = request.body ?? request.query;
     checkSize(dig(sent, 'query'), dig(sent, 'variables'));
-    const newReader = headwater.timedReaders();
-    const tryOnce = async (): Promise<Outcome> => {
+    const tryOnce = async (attempt: Context): Promise<Outcome> => {
       const outcome: Outcome = { faults: [] };
-      const context = Object.assign(new Context(headwater, request.caller, newReader), {
+      const context = Object.assign(attempt, {
         outcome,
         waitSeconds: preferredWait(request),
         idempotencyKey: request.headers['idempotency-key']?.toString(),
       });
+      reply.removeHeader('retry-after');
       outcome.body = await fastifyApolloHandler(apollo, { context: async () => context }).call(app, request, reply);
       return outcome;
     };
-    const last = await retryWhileFaulty(tryOnce, ({ isQuery = false, faults }) => isQuery && faults.length > 0);
+    const isFaulty = ({ isQuery = false, faults }: Outcome): boolean => isQuery && faults.length > 0;
+    const last = await inAttempts(headwater, request.caller, tryOnce, isFaulty);
     for (const fault of last.faults) log.error(fault);
     return last.body;
   };

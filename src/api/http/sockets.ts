@@ -19,13 +19,13 @@ import { InvalidInput, messageOf, Unauthenticated } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { FOREVER, now } from '../../base/time.js';
 import type { Caller } from '../../model/access/roles.js';
+import { inAttempts } from '../graphql/attempts.js';
 import { Context } from '../graphql/context.js';
 import { isFault, presentError } from '../graphql/errors.js';
 import { schema } from '../graphql/schema.js';
 import { checkSize } from '../graphql/size.js';
 import { subscribe } from '../graphql/subscribe.js';
 import type { Headwater } from '../service/headwater.js';
-import { retryWhileFaulty } from './retry-read.js';
 
 const TRY_AGAIN_LATER = 1013;
 /** A close frame's reason has at most 123 bytes. */
@@ -104,10 +104,12 @@ function checkRoom(sockets: ReadonlyMap<object, string>, own: object): void {
 }
 
 function executeSoundly(args: ExecutionArgs): Promise<ExecutionResult> {
-  const { headwater, caller, newReader } = args.contextValue as Context;
+  const { headwater, caller } = args.contextValue as Context;
   const isQuery = getOperationAST(args.document, args.operationName)?.operation === OperationTypeNode.QUERY;
-  return retryWhileFaulty(
-    async () => execute({ ...args, contextValue: new Context(headwater, caller, newReader) }),
+  return inAttempts(
+    headwater,
+    caller,
+    async (contextValue) => execute({ ...args, contextValue }),
     ({ errors = [] }) => isQuery && errors.some(({ originalError }) => isFault(originalError)),
   );
 }

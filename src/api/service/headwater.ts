@@ -78,8 +78,6 @@ export class Headwater {
   readonly signer: Signer;
   readonly webhooks: Dispatcher;
   readonly backlog: Backlog;
-  /** This server's newest commit of parses. A commit becomes visible piece by piece, so a read beside it may see a mix. */
-  parseCommit: { ended: Promise<unknown>; endedAt: number } = { ended: Promise.resolve(), endedAt: 0 };
   private readonly clock: Clock;
   private readonly contents = immutableCache(CACHED_CONTENTS);
   /** Requests that have committed something. A long one commits several times. */
@@ -104,11 +102,11 @@ export class Headwater {
     this.inbox = new Inbox(database, this.writer, heads, this.pending, settings);
     const { writer, pending, inbox, reread } = this;
     this.draining = drainInbox({ cypher: database, writer, heads, pending, inbox, reread, log }, this.closing.signal);
-    this.followers = new Followers(heads, this.timedReaders('each'));
+    this.followers = new Followers(heads, () => this.reader(this.timeLimit('each')));
     this.authenticator = new Authenticator(database, heads, settings);
     this.signer = new Signer(settings.keyDir);
     this.webhooks = new Dispatcher(this, log, settings.privateWebhooks ?? false);
-    const write = (parses: Observation[]): Promise<boolean[]> => this.writeParses(parses);
+    const write = (parses: Observation[]): Promise<boolean[]> => Promise.all(writer.observe(parses, SERVER));
     const passLock = (): Promise<void> => this.writer.readLocked(() => Promise.resolve());
     this.backlog = new Backlog({ database, heads, parser: readers.parser, write, passLock, log });
     const evaluate = (keys: string[]): Promise<void> => this.writer.evaluateRules(keys, SERVER);
@@ -141,10 +139,9 @@ export class Headwater {
     return this.settings.querySeconds ?? LIMITS.querySeconds;
   }
 
-  /** Makes readers that share one query's time. */
-  timedReaders(scope: 'each' | 'all' = 'all'): () => Reader {
-    const limit = new TimeLimit(this.database, this.querySeconds, scope);
-    return () => this.reader(limit);
+  /** Sends statements that share one query's time. */
+  timeLimit(scope: 'each' | 'all' = 'all'): Cypher {
+    return new TimeLimit(this.database, this.querySeconds, scope);
   }
 
   reader(cypher: Cypher = this.database): Reader {
@@ -278,14 +275,6 @@ export class Headwater {
     await this.inbox.close();
     await this.watching;
     await this.readers.parser.close();
-  }
-
-  private writeParses(parses: Observation[]): Promise<boolean[]> {
-    const written = Promise.all(this.writer.observe(parses, SERVER));
-    const end = (): number => (commit.endedAt = performance.now());
-    const commit: Headwater['parseCommit'] = { ended: written.then(end, end), endedAt: Number.POSITIVE_INFINITY };
-    if (parses.length > 0) this.parseCommit = commit;
-    return written;
   }
 
   private readerIn({ cypher, naming }: Commit): Reader {

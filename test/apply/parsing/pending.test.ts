@@ -87,8 +87,12 @@ test('tags from before a parse never come with word that no parse is pending', a
     }
     return run.apply(this, call);
   });
-  const read = () => t.read('b', 'parsePending');
-  expect([await read(), await read()]).toEqual([{ parsePending: true }, { parsePending: false }]);
+  const read = () => t.read('b', 'tags { name } possibleTags { name } parsePending');
+  const before = await t.read('b', 'tags { name } possibleTags { name }');
+  const [overtaken, after] = [await read(), await read()];
+  expect(overtaken).toEqual(after);
+  expect(after.parsePending).toBe(false);
+  expect(after).not.toMatchObject(before);
 });
 
 test("a known parse applies in the run's own commit, on any server", async () => {

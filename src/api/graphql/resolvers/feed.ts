@@ -30,7 +30,9 @@ export const feedResolvers: Resolvers = {
       context.page(page, listChanges(context.reader, context.headwater.heads, filter ?? {}, newestFirst ?? false)),
     latestCursor: async (_, __, { headwater }) => feedCursor(await sequenceAt(headwater.heads, undefined)),
     labelState: async (_, filter, context, info) => {
-      const { value, change } = await context.headwater.atOneChange((reader) => labelledAssets(reader, filter));
+      const { value, change } = await context.behindWriter(() =>
+        context.headwater.atOneChange((reader) => labelledAssets(reader, filter)),
+      );
       // Or GraphQL would wait for each on its own, which takes several times the memory.
       await context.reader.all(mayAskFor(info, ['asset']) ? value.map(({ key }) => key) : [], NOW);
       return { cursor: feedCursor(change), assets: await context.list(value) };

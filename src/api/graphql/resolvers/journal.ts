@@ -13,8 +13,8 @@ import { answered } from '../payloads.js';
 
 export const journalResolvers = {
   Query: {
-    journal: (_, __, { headwater }) => headwater.journal(),
-    storedSecrets: (_, { first }, { headwater }) => storedSecrets(headwater, first),
+    journal: (_, __, context) => context.behindWriter(() => context.headwater.journal()),
+    storedSecrets: (_, { first }, context) => context.behindWriter(() => storedSecrets(context.headwater, first)),
   },
   Mutation: {
     graphRebuild: async (_, { dryRun }, { headwater, caller }) => ({
