@@ -128,9 +128,13 @@ export function removedAt(life: Life, at: Micros): Micros | null {
 export function jointLife(...lives: Life[]): Life {
   const noneHasEnded = lives.length > 0 && lives.every(({ length }) => length === 1);
   if (noneHasEnded) return [Math.max(...lives.map(([born]) => born as Micros))];
+  const flips = lives.flatMap((life) => life.map((time, index) => ({ time, step: index % 2 === 0 ? 1 : -1 })));
+  flips.sort((a, b) => a.time - b.time);
   const joint: Life = [];
-  for (const time of lives.flat().sort((a, b) => a - b)) {
-    if (lives.every((life) => isLive(life, time)) !== (joint.length % 2 === 1)) joint.push(time);
+  let live = 0;
+  for (const [index, { time, step }] of flips.entries()) {
+    live += step;
+    if (flips[index + 1]?.time !== time && (live === lives.length) !== (joint.length % 2 === 1)) joint.push(time);
   }
   return joint;
 }

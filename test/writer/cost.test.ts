@@ -99,7 +99,7 @@ const STARTS_FROM_KEYS = /^(?:UNWIND \$|FOREACH |MATCH \(head:Head)/;
 
 /** Statements that start from keys too, and that those requests need not send. */
 const RARE = [
-  ...['consumers', 'delete-assets', 'load-labels', 'load-views'].map((name) => `apply/graph/${name}`),
+  ...['consumers', 'delete-assets', 'load-labels', 'load-reads', 'load-views'].map((name) => `apply/graph/${name}`),
   ...['seed-forms', 'seed-possible'].map((name) => `apply/propagation/${name}`),
   'query/labels/doubt-reach',
   'apply/graph/prepare-doubts',

@@ -1,5 +1,5 @@
 import { by, flatMapAll, least } from '../../base/collections.js';
-import { timeOf } from '../../base/stamp.js';
+import { FIRST_STAMP, timeOf } from '../../base/stamp.js';
 import { type Dated, isLive, type Micros } from '../../base/time.js';
 import { BY_NAME } from '../../model/graph/sort-keys.js';
 import { jobOf } from '../../model/graph/sources.js';
@@ -7,7 +7,7 @@ import type { ColumnState, DatasetState, DatasetView } from '../../model/graph/s
 import type { Drift } from '../../model/schemas/drift.js';
 import type { KnownSchemas } from '../../store/documents/known-schemas.js';
 import type { Watch } from '../../store/documents/replay.js';
-import { ASPECT, timelinesOf, undatedValue } from '../../store/documents/subjects.js';
+import { type Agreed, ASPECT, timelinesOf, undatedValue } from '../../store/documents/subjects.js';
 import type { Timeline } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
@@ -54,17 +54,28 @@ export interface DerivedDataset extends DatasetView {
   drift: Drift[];
   watches: Watch[];
   familiar: KnownSchemas;
-  isUniform: boolean;
+  agreed: Agreed;
   /** The keys of the names that the dataset was renamed to, whose columns are copied from its own. */
   successors: string[];
+}
+
+function newestTexts(timelines: readonly Timeline[]): Agreed {
+  const newest: Agreed = {};
+  for (const aspect of [ASPECT.description, ASPECT.readersDescription, ASPECT.kind]) {
+    for (const { stamp, value } of timelines.flatMap((timeline) => timeline.changes(aspect).slice(-1))) {
+      if (stamp > (newest[aspect]?.[1] ?? FIRST_STAMP)) newest[aspect] = [value, stamp];
+    }
+  }
+  return newest;
 }
 
 /** Derives a dataset, its columns and its drift at all times, from all that was reported under its names. */
 export async function deriveDataset(step: Step, views: Views, group: Group): Promise<DerivedDataset> {
   // Sorting fixes the order in which one fact's reports on two of the names are applied.
   const timelines = await timelinesOf(step, group.toSorted(BY_NAME));
-  const { history, spellings, watches, familiar, isUniform } = await replaySchemas(step, group, timelines);
-  const { life, drift } = await new LifeFinder(step, group, timelines, watches).find();
+  const { history, spellings, watches, familiar, agreed } = await replaySchemas(step, group, timelines);
+  const keepsNames = group.every(({ key }) => !step.stale.dataset.get(key)?.has('identity'));
+  const { life, drift } = await new LifeFinder(step, group, timelines, watches, keepsNames).find();
   const declarations = await withLapses(step, group, await declarationsOf(step, group, timelines, watches));
   const assigned = await assignedTo(step.records, 'dataset', group);
   const copies = await copiesInto(views, group, timelines);
@@ -86,7 +97,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
     declarations: [...declarations.filter(({ column }) => column === undefined), ...assigned()],
     descriptions: overlay(overlay(await texts(ASPECT.readersDescription), await texts(ASPECT.description)), edits),
     kinds: overlay(await texts(ASPECT.kind), []),
-    versions: [...history.versions],
+    versions: history.versions.map(([source, times]) => [source, [...times]]),
   };
   const streamed = await streamedDescriptions(step, timelines);
   return {
@@ -96,7 +107,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
     drift: [...history.drift, ...drift],
     watches,
     familiar,
-    isUniform,
+    agreed: { [ASPECT.schema]: agreed, ...newestTexts(timelines) },
     successors: timelines.flatMap((timeline) => timeline.changes(ASPECT.renamedTo).map(undatedValue)),
   };
 }

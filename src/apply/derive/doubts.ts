@@ -1,6 +1,6 @@
 // Finds where a job's lineage does not rule out that values arrive in a dataset. Each place gets a MAY_FEED edge.
 import { getOrAdd, groupBy, unique } from '../../base/collections.js';
-import { FOREVER, livePeriods, mergePeriods, overlap, type Period, without } from '../../base/time.js';
+import { FOREVER, livePeriods, type Micros, mergePeriods, overlap, type Period, without } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
 import type { ColumnIndex } from '../../model/graph/outline.js';
 import {
@@ -46,8 +46,9 @@ function isIndirect(origin: EdgePiece | Assertion): boolean {
   return 'carries' in origin && origin.carries === CARRIES.indirect;
 }
 
-function whileListed({ shapes: [first], life }: ColumnState): Period[] {
-  return first ? livePeriods(life).map((period) => overlap(period, { since: first.at, until: FOREVER })) : [];
+function whileListed({ shapes: [first], life }: ColumnState, from: Micros): Period[] {
+  const periods = livePeriods(life).filter(({ until }) => until > from);
+  return first ? periods.map((period) => overlap(period, { since: first.at, until: FOREVER })) : [];
 }
 
 export class Doubts {
@@ -130,7 +131,9 @@ export class Doubts {
     return columns.flatMap((column) =>
       open.flatMap((source) => {
         const stated = (this.lineage.held.get(source) ?? []).map((period) => overlap(period, assertion));
-        const listed = whileListed(column).flatMap((period) => stated.map((other) => overlap(period, other)));
+        const listed = whileListed(column, assertion.since).flatMap((period) =>
+          stated.map((other) => overlap(period, other)),
+        );
         const ends = { from: anyColumnKey(source), to: column.key };
         return without(listed, this.accountedFor(source, column.key, 'any')).map((period) =>
           pieceOf(assertion, linkOf('NO_LINEAGE'), ends, period),

@@ -93,7 +93,6 @@ async function incomingEdgesOf(step: Step, views: Views, revisions: readonly Rev
 export async function derive(step: Step, views: Views): Promise<Derivation> {
   const datasets = await reviseDatasets(step, views);
   const incoming = await incomingEdgesOf(step, views, datasets);
-  const jobs = await mapAll(step.stale.job, async ([key, causes]) => ({ ...(await deriveJob(step, key)), causes }));
-  const ofJobs = jobs.map(({ job, isNew, edges, causes }) => ({ key: job.key, isNew, edges, causes }));
-  return { datasets, jobs, incoming: [...incoming, ...ofJobs] };
+  const jobs = await mapAll(step.stale.job, ([key, causes]) => deriveJob(step, key, causes));
+  return { datasets, jobs, incoming: [...incoming, ...jobs] };
 }

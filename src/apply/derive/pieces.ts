@@ -55,6 +55,7 @@ export function combine(pieces: readonly [EdgePiece, ...EdgePiece[]]): Edge[] {
   if (pieces.length === 1) {
     return [Object.assign(only, { transformations: tidy(only.transformations), firstSince: only.since })];
   }
+  const scopes = unique(pieces.flatMap((piece) => piece.scopes)).sort();
   const slices = slicePeriods(pieces).map(({ since, until, holding }): EdgePiece => {
     const first = holding.toSorted(
       by(
@@ -72,7 +73,7 @@ export function combine(pieces: readonly [EdgePiece, ...EdgePiece[]]): Edge[] {
       blind: holding.every(({ blind }) => blind) || undefined,
       assumed: holding.every(({ assumed }) => assumed) || undefined,
       parsed: holding.some(({ parsed }) => parsed) || undefined,
-      scopes: unique(pieces.flatMap(({ scopes }) => scopes)).sort(),
+      scopes,
     };
   });
   const merged =

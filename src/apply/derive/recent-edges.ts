@@ -52,7 +52,7 @@ async function reassess(
   if (logs.some(isShared)) return undefined;
   const claims = await flatMapAll(logs, async ({ key, scope }) => {
     const periods = await (await ClaimLog.open(step, scope, key)).periods(since);
-    return mapAll(periods, (period) => claimed(step, scope, period));
+    return mapAll(periods, (period) => claimed(step, scope, overlap(period, { since, until: FOREVER })));
   });
   const others = ofAllScopes ? await copiesAndDeclaredEdges(step, views, group) : [];
   return {
@@ -73,7 +73,11 @@ function checkpointIdsOf(step: Step, assertions: readonly Assertion[]): Promise<
 }
 
 /** Takes the edges of checkpoints before a time, and fresh edges from then on. An edge that goes on stays one edge. */
-function spliced(checkpoints: readonly Checkpoint[], fresh: readonly Edge[], since: Micros): Edge[] {
+export function spliced(
+  checkpoints: readonly Pick<Checkpoint, 'stated' | 'firsts'>[],
+  fresh: readonly Edge[],
+  since: Micros,
+): Edge[] {
   const earlier = checkpoints
     .flatMap(({ stated }) => stated)
     .filter((edge) => edge.since < since)

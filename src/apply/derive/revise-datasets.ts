@@ -1,5 +1,6 @@
 import { by, getOrAdd, isDefined, mapAll, unique } from '../../base/collections.js';
 import { keysOf } from '../../base/fields.js';
+import type { Drift } from '../../model/schemas/drift.js';
 import { type Causes, causeOf, isEdgeConcern, type Step } from '../graph/step.js';
 import type { StoredView, Views } from '../graph/views.js';
 import { type Group, groupOf, preferredName, shownName } from '../identity/links.js';
@@ -23,6 +24,15 @@ type Pending = Pick<Revision, 'group' | 'causes'> & { predecessors: string[] };
 export function isRegrouped({ after, predecessors }: Revision): boolean {
   const namesOf = ({ dataset }: StoredView): string => keysOf(dataset.names).join();
   return predecessors.some((predecessor) => namesOf(predecessor) !== namesOf(after));
+}
+
+/** The schema changes that were not known before the step. */
+export function newDriftOf({ after, predecessors }: Revision): Drift[] {
+  const [{ drift: former = [] } = {}] = predecessors;
+  const first = after.drift.findIndex(({ key }, index) => key !== former[index]?.key);
+  if (first < 0) return [];
+  const known = new Set(predecessors.flatMap(({ drift }) => keysOf(drift === former ? drift.slice(first) : drift)));
+  return after.drift.slice(first).filter(({ key }) => !known.has(key));
 }
 
 class Reviser {
@@ -71,14 +81,14 @@ class Reviser {
   private async derive({ group, causes, predecessors }: Pending): Promise<string[]> {
     const { step, views } = this;
     const [{ key }] = group;
-    const [{ dataset, columns, drift, watches, familiar, isUniform, successors }, previous, before, ...formerViews] =
+    const [{ dataset, columns, drift, watches, familiar, agreed, successors }, previous, before, ...formerViews] =
       await Promise.all([
         deriveDataset(step, views, group),
         views.current(key),
         views.stored(key),
         ...predecessors.map((former) => views.stored(former)),
       ]);
-    for (const subject of group) step.update(subject, { watches, familiar, isUniform });
+    for (const subject of group) step.update(subject, { watches, familiar, agreed });
     const after = { dataset, columns, drift: drift.toSorted(by(({ at }) => at)) };
     views.set(after);
     this.revisions.set(key, { key, group, before, after, predecessors: formerViews.filter(isDefined), causes });

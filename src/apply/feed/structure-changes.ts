@@ -1,11 +1,10 @@
 import { difference, required } from '../../base/collections.js';
-import { keysOf } from '../../base/fields.js';
 import { count, listed } from '../../base/text.js';
 import { isLive, PRESENT } from '../../base/time.js';
 import type { Entry } from '../../model/feed/entries.js';
 import { columnPartOf, type DatasetView } from '../../model/graph/state.js';
 import type { Drift, DriftKind } from '../../model/schemas/drift.js';
-import type { Revision } from '../derive/revise-datasets.js';
+import { newDriftOf, type Revision } from '../derive/revise-datasets.js';
 import { causeOf } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import type { EdgeChanges } from '../graph/write-edges.js';
@@ -54,12 +53,12 @@ function plainSummary({ after, predecessors }: Revision): string {
 }
 
 export function schemaEntries(revision: Revision): Entry[] {
-  const { after, predecessors, causes } = revision;
-  const known = new Set(predecessors.flatMap(({ drift }) => keysOf(drift)));
+  const { after, causes } = revision;
   const names = new Map(after.columns.map(({ key, name }) => [columnPartOf(key), name]));
-  const notes: NonNullable<Entry['note']>[] = after.drift
-    .filter(({ key }) => !known.has(key))
-    .map((drift) => ({ summary: summaryOfDrift(drift, names.get(drift.column ?? '') ?? ''), drift }));
+  const notes: NonNullable<Entry['note']>[] = newDriftOf(revision).map((drift) => ({
+    summary: summaryOfDrift(drift, names.get(drift.column ?? '') ?? ''),
+    drift,
+  }));
   const summary = notes.length === 0 && plainSummary(revision);
   if (summary) notes.push({ summary });
   const places = [{ subject: namedAs(after.dataset), column: '' }];

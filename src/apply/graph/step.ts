@@ -24,7 +24,7 @@ import type { Cypher } from '../../store/neo4j/database.js';
 import { Touched } from './touched.js';
 
 /** What a fact changed of a subject. It decides what is derived again, and which fact the feed gives as the cause. */
-export type Concern = 'mention' | 'identity' | 'schema' | 'labels' | 'edges' | EdgeConcern;
+export type Concern = 'mention' | 'identity' | 'schema' | 'labels' | 'reads' | 'edges' | EdgeConcern;
 
 /** These change only edges, from a known time on. After plain `edges`, any edge may differ at any time. */
 type EdgeConcern = 'old rows' | `edges of ${string}`;
@@ -67,6 +67,8 @@ export class Step implements Storage {
   readonly contents: Contents;
   readonly stale: Record<SubjectKind, Map<string, Causes>> = { dataset: new Map(), job: new Map() };
   readonly edgeNews = new Map<string, EdgeNews>();
+  /** By job, the earliest time at which what it reads has changed. */
+  readonly readsChangedAt = new Map<string, Micros>();
   /** Tags whose rule changed. */
   readonly redefinedTags = new Map<string, Cause>();
   /** Dataset names that have yet to be compared with the known ones. */
@@ -102,7 +104,8 @@ export class Step implements Storage {
 
   /** Called once the graph is up to date, so that a further command of the commit derives only what it changes. */
   clearStale(): void {
-    for (const stale of [this.stale.dataset, this.stale.job, this.edgeNews, this.redefinedTags]) stale.clear();
+    const { stale, edgeNews, readsChangedAt, redefinedTags } = this;
+    for (const marks of [stale.dataset, stale.job, edgeNews, readsChangedAt, redefinedTags]) marks.clear();
   }
 
   markStale(kind: SubjectKind, key: string, concern: Concern, cause: Cause): void {

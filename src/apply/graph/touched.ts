@@ -6,7 +6,7 @@ import type { Run } from '../../model/runs/run.js';
 import type { Volume } from '../../query/runs/volumes.js';
 import type { SchemaChange } from '../../query/schemas/read.js';
 import type { IncomingEdges } from '../derive/incoming-edges.js';
-import type { Revision } from '../derive/revise-datasets.js';
+import { newDriftOf, type Revision } from '../derive/revise-datasets.js';
 
 /** A scanner's report that a dataset or column holds sensitive values. */
 export interface Detection {
@@ -49,11 +49,11 @@ export class Touched {
     if (isNew) this.created.add(key);
   }
 
-  noteRevision({ key, after, predecessors, group }: Revision): void {
+  noteRevision(revision: Revision): void {
+    const { key, after, predecessors, group } = revision;
     this.assets.add(key);
     if (group.length > 1 || predecessors.some(({ dataset }) => dataset.names.length > 1)) this.regrouped.add(key);
-    const known = new Set(predecessors.flatMap(({ drift }) => drift.map((one) => one.key)));
-    for (const drift of after.drift) if (!known.has(drift.key)) this.drift.push({ ...drift, dataset: key });
+    for (const drift of newDriftOf(revision)) this.drift.push({ ...drift, dataset: key });
     const suspects = new Set(suspectsIn(after));
     if (suspects.size === 0) return;
     for (const name of predecessors.flatMap(suspectsIn)) suspects.delete(name);

@@ -14,9 +14,9 @@ export interface StoredView extends DatasetView {
   drift: Drift[];
 }
 
-/** Builds the JSON of a view from the JSON of its parts, without parsing them. */
-export function viewText(dataset: string, columns: readonly string[], drift: string): string {
-  return `{"dataset":${dataset},"columns":[${columns.join()}],"drift":${drift}}`;
+/** Builds the JSON of a `DatasetView` from the JSON of its parts, without parsing them. */
+export function viewText(dataset: string, columns: readonly string[]): string {
+  return `{"dataset":${dataset},"columns":[${columns.join()}]}`;
 }
 
 /** The datasets of the graph, as they were before a step and as they are after it. */
@@ -62,7 +62,7 @@ export class Views {
     this.derived.set(view.dataset.key, view);
   }
 
-  /** The JSON of a stored view, if it is cached. */
+  /** The JSON of a stored view without its drift, if it is cached. */
   textOf(key: string): string | undefined {
     return this.step.cache.views.get(key);
   }
@@ -70,6 +70,7 @@ export class Views {
   /** Tells the cache what the graph now holds under a key. */
   remember(key: string, view: StoredView | undefined, json: string): void {
     this.step.cache.views.set(key, json);
+    this.step.cache.drift.set(key, view?.drift ?? []);
     this.rememberOutline(key, view && outlineOf(view));
   }
 
@@ -79,16 +80,19 @@ export class Views {
 
   private async load(keys: readonly string[]): Promise<Map<string, StoredView | undefined>> {
     const views = new Map<string, StoredView | undefined>();
+    const { cache, cypher } = this.step;
+    const parsed = (text: string, drift: Drift[]): StoredView => ({ ...(JSON.parse(text) as DatasetView), drift });
     for (const key of keys) {
-      const text = this.textOf(key);
-      if (text !== undefined) views.set(key, text === '' ? undefined : (JSON.parse(text) as StoredView));
+      const [text, drift] = [this.textOf(key), cache.drift.get(key)];
+      if (text !== undefined && drift) views.set(key, text === '' ? undefined : parsed(text, drift));
     }
     const missing = keys.filter((key) => !views.has(key));
     if (missing.length === 0) return views;
-    for (const { key, dataset, columns, drift } of await this.step.cypher.run(LOAD, { keys: missing })) {
-      const text = viewText(dataset, columns, `[${drift.join()}]`);
-      views.set(key, JSON.parse(text) as StoredView);
-      this.step.cache.views.set(key, text);
+    for (const { key, dataset, columns, drift } of await cypher.run(LOAD, { keys: missing })) {
+      const [text, changes] = [viewText(dataset, columns), drift.map((json) => JSON.parse(json) as Drift)];
+      views.set(key, parsed(text, changes));
+      cache.views.set(key, text);
+      cache.drift.set(key, changes);
     }
     return views;
   }

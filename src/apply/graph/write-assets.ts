@@ -106,8 +106,9 @@ export class AssetWriter {
     const { key, before, after, causes } = revision;
     const details = after.columns.map((state) => JSON.stringify(state));
     const detail = JSON.stringify(after.dataset);
-    const text = viewText(detail, details, JSON.stringify(after.drift));
-    if (before && (this.views.textOf(key) ?? JSON.stringify(before)) === text) return;
+    const [text, unchanged] = [viewText(detail, details), unchangedDrift(before, after)];
+    const hasSameDrift = unchanged === before?.drift.length && unchanged === after.drift.length;
+    if (hasSameDrift && (this.views.textOf(key) ?? JSON.stringify({ ...before, drift: undefined })) === text) return;
     this.views.remember(key, after, text);
     const properties = datasetProperties(after, detail);
     const stored = before && datasetProperties(before);
@@ -122,7 +123,6 @@ export class AssetWriter {
     }
     this.reviseColumns(revision, details);
 
-    const unchanged = unchangedDrift(before, after);
     if (unchanged < (before?.drift.length ?? 0)) this.outdatedDrift.push({ dataset: key, from: unchanged });
     this.newDrift.push(driftProperties(after, unchanged));
   }

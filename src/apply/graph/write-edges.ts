@@ -202,7 +202,7 @@ export class EdgeWriter {
     const kept = before.size === 0 ? 0 : after.filter((row) => before.has(meaningOf(row))).length;
     const scopes = edges.filter((edge, index) => isNew[index] || edge.until < FOREVER).flatMap((edge) => edge.scopes);
     const concerns = [...new Set(scopes)].map((scope) => `edges of ${scope}` as const);
-    const cause = causeOf(causes, ...concerns, 'edges', 'old rows', 'identity');
+    const cause = causeOf(causes, ...concerns, 'edges', 'reads', 'old rows', 'identity');
     this.causes.set(key, cause);
     return { dataset: key, gained: after.length - kept, lost: before.size - kept, cause };
   }

@@ -1,12 +1,13 @@
 // Records what a source reports: in its job's repeat log if nothing is new, else on each subject's timeline.
 import { isDefined, unique } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
+import { FOREVER } from '../../base/time.js';
 import { Content } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { jobOf } from '../../model/graph/sources.js';
 import { isKnownReport } from '../../store/documents/known-schemas.js';
 import { type AspectsBySubject, type Repeat, RepeatLog } from '../../store/documents/repeat-log.js';
-import { isWatched } from '../../store/documents/replay.js';
+import { isWatched, watchesOver } from '../../store/documents/replay.js';
 import { ASPECT, type DatasetSubject, kindOf, type Subject } from '../../store/documents/subjects.js';
 import { type Aspects, type Provenance, Timeline, timelineKey, VOLATILE } from '../../store/documents/timeline.js';
 import type { Concern, Step } from '../graph/step.js';
@@ -19,7 +20,7 @@ const CONCERN_OF: Record<string, Concern> = {
   [ASPECT.dropped]: 'schema',
   [ASPECT.renamedTo]: 'schema',
   [ASPECT.renamedFrom]: 'identity',
-  [ASPECT.reads]: 'edges',
+  [ASPECT.reads]: 'reads',
 };
 
 /** The source that reports some aspects, and when it does. */
@@ -43,13 +44,15 @@ function bearsOnRetention([subject, aspects]: SubjectAspects[number], stamp: Sta
 
 /** True if a source's first report of an aspect leaves a dataset as derived. `familiar` has its known schemas. */
 function changesNothing(subject: Subject, timeline: Timeline, aspect: string, stamp: Stamp): boolean {
-  const { familiar, isUniform } = subject as DatasetSubject;
+  const { familiar, agreed } = subject as DatasetSubject;
   if (!familiar) return false;
   // A sign of life matters only after a removal, and the subject's `watches` cover those periods.
   if (aspect === ASPECT.alive) return true;
-  // A reader's first schema is only its baseline. A writer's overrides others, so all must always have agreed.
-  const isHarmless = aspect === ASPECT.sighting || (aspect === ASPECT.schema && isUniform && jobOf(timeline.source));
-  return Boolean(isHarmless) && isKnownReport(familiar, timeline.changes(aspect), stamp);
+  const reports = timeline.changes(aspect);
+  // A reader's first schema is only its baseline.
+  if (aspect === ASPECT.sighting) return isKnownReport(familiar, reports, stamp);
+  const known = jobOf(timeline.source) === undefined ? undefined : agreed?.[aspect];
+  return known !== undefined && isKnownReport([known], reports, stamp);
 }
 
 /** A replay of a dataset's schemas can go on only if it has missed no report. */
@@ -73,10 +76,13 @@ async function recordOnTimeline(
   const timeline = await Timeline.open(step, source, subject.key, isNew);
   const stood = new Map(timeline.aspects.map((aspect) => [aspect, timeline.changes(aspect).at(-1)?.value]));
   const changed = await timeline.set(stamp, aspects, { run, fact });
-  const watched = isWatched(subject.watches, timeline.key, stamp)
-    ? Object.keys(aspects ?? { [ASPECT.schema]: '' })
-    : [];
+  const watches = watchesOver(subject.watches, timeline.key, stamp);
+  for (const watch of watches) watch.found = undefined;
+  const watched = watches.length > 0 ? Object.keys(aspects ?? { [ASPECT.schema]: '' }) : [];
   forgetOutdatedReplay(step, subject as DatasetSubject, [...changed, ...watched], stamp);
+  if (changed.includes(ASPECT.reads)) {
+    step.readsChangedAt.set(subject.key, Math.min(step.readsChangedAt.get(subject.key) ?? FOREVER, timeOf(stamp)));
+  }
 
   for (const aspect of changed) {
     const [before, newest] = [stood.get(aspect), timeline.changes(aspect).at(-1)];

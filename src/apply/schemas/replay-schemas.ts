@@ -8,7 +8,7 @@ import { Spellings, unquoted } from '../../model/schemas/spellings.js';
 import type { Contents } from '../../store/documents/contents.js';
 import { type KnownSchemas, knownSchemasAmong } from '../../store/documents/known-schemas.js';
 import { changesAfter, Replay, type Track, type Watch } from '../../store/documents/replay.js';
-import { ASPECT } from '../../store/documents/subjects.js';
+import { type Agreed, ASPECT } from '../../store/documents/subjects.js';
 import type { Point, Timeline } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 import type { Group } from '../identity/links.js';
@@ -41,6 +41,8 @@ class SchemaReplay {
   watches: Watch[] = [];
   upTo: Stamp = FIRST_STAMP;
   reports = 0;
+  /** The schema that a writer's first report gave, if nothing has been reported since but that same schema. */
+  adopted: string | undefined;
 
   constructor(readonly names: number) {}
 
@@ -80,6 +82,9 @@ class SchemaReplay {
       for (const snapshot of snapshots) {
         if (snapshot === track ? spared.length > 0 : flipped) await replay.recheck(snapshot, stamp);
       }
+      const isFirst = point === timeline.changes(aspect)[0];
+      const adopts = source.kind === 'WRITE' || (source.kind === 'SIGHTING' && value === this.adopted);
+      this.adopted = isFirst && adopts ? value : undefined;
       this.upTo = stamp;
       this.reports += 1;
     }
@@ -108,12 +113,14 @@ function keep(step: Step, group: Group, replay: SchemaReplay): void {
   for (const subject of group) step.update(subject, { replayed });
 }
 
-/** Replays all that a dataset's timelines say of its schema. `familiar` and `isUniform` are stored on its subjects. */
+/** Replays all that a dataset's timelines say of its schema. `familiar` and `agreed` are stored on its subjects. */
 export async function replaySchemas(
   step: Step,
   group: Group,
   timelines: readonly Timeline[],
-): Promise<Pick<SchemaReplay, 'history' | 'spellings' | 'watches'> & { familiar: KnownSchemas; isUniform: boolean }> {
+): Promise<
+  Pick<SchemaReplay, 'history' | 'spellings' | 'watches'> & { familiar: KnownSchemas; agreed: Agreed[string] }
+> {
   const tracks = timelines
     .flatMap((timeline) => [ASPECT.schema, ASPECT.sighting].map((aspect) => ({ timeline, aspect })))
     .filter(({ timeline, aspect }) => timeline.changes(aspect).length > 0)
@@ -124,13 +131,10 @@ export async function replaySchemas(
     await replay.advance(step.contents, tracks);
   }
   keep(step, group, replay);
-  const { history, spellings, watches, fieldsOf } = replay;
-  const firsts = tracks.map(({ timeline, aspect }) => timeline.changes(aspect)[0] as Point);
-  return {
-    history,
-    spellings,
-    watches: [...watches],
-    familiar: knownSchemasAmong(firsts),
-    isUniform: fieldsOf.size === 1,
-  };
+  const { history, spellings, watches, fieldsOf, adopted, upTo } = replay;
+  const familiar = knownSchemasAmong(tracks.map(({ timeline, aspect }) => timeline.changes(aspect)[0] as Point));
+  // A writer's first schema overrides the others, so all must always have agreed, or another writer just have done so.
+  const agreed: Agreed[string] =
+    fieldsOf.size === 1 ? familiar[0] : adopted === undefined ? undefined : [adopted, upTo];
+  return { history, spellings, watches: [...watches], familiar, agreed };
 }

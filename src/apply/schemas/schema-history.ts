@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { indexBy } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Dated, Micros } from '../../base/time.js';
 import type { Field } from '../../model/facts/reports.js';
-import { type ColumnShape, columnKey, type SchemaSource } from '../../model/graph/state.js';
+import { type ColumnShape, columnKey, type DatasetState, type SchemaSource } from '../../model/graph/state.js';
 import { type Drift, type DriftDetail, driftOf } from '../../model/schemas/drift.js';
 import { isWidening, standardType, typesDiffer } from '../../model/schemas/types.js';
 import { likelyRenames } from './renames.js';
@@ -56,7 +57,7 @@ const nullability = (nullable: boolean): string => (nullable ? 'NULL' : 'NOT NUL
 /** Folds a dataset's schema reports, oldest first, into its columns, versions and drift. */
 export class SchemaHistory {
   readonly columns = new Map<string, SchemaColumn>();
-  readonly versions: Dated<SchemaSource>[] = [];
+  readonly versions: DatasetState['versions'] = [];
   drift: Drift[] = [];
   private order: SchemaColumn[] = [];
   private readonly baselines = new Map<string, Baseline>();
@@ -267,9 +268,18 @@ export class SchemaHistory {
     const outline = JSON.stringify(live.map(({ id, type, nullable }) => [id, type && standardType(type), nullable]));
     if (outline === this.outline) return;
     this.outline = outline;
+    this.addVersion(at, source);
+  }
+
+  private addVersion(at: Micros, source: SchemaSource): void {
+    const { versions } = this;
     // A version is found by its time, so only the last of one instant is kept.
-    if (this.versions.at(-1)?.at === at) this.versions.pop();
-    this.versions.push({ at, value: source });
+    const [, latest = []] = versions.at(-1) ?? [];
+    if (latest.at(-1) === at) latest.pop();
+    if (latest.length === 0) versions.pop();
+    const [lastSource, times] = versions.at(-1) ?? [];
+    if (times && isDeepStrictEqual(lastSource, source)) times.push(at);
+    else versions.push([source, [at]]);
   }
 }
 

@@ -49,7 +49,8 @@ export interface DatasetState extends CommonState {
   links: { from: string; to: string; type: string }[];
   confirmedAt: Micros;
   kinds: Dated<string | null>[];
-  versions: Dated<SchemaSource>[];
+  /** When each version of the schema began, oldest first. Successive versions from one source are listed together. */
+  versions: [SchemaSource, since: Micros[]][];
 }
 
 export interface ColumnShape {

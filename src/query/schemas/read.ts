@@ -112,7 +112,9 @@ export interface SchemaVersion extends Dated<SchemaSource> {
 
 /** The versions of a dataset's schema, newest first. */
 export function versionsOf(dataset: Dataset): SchemaVersion[] {
-  const versions = dataset.state.versions.filter(({ at }) => at <= dataset.moment.at);
+  const versions = dataset.state.versions
+    .flatMap(([value, times]) => times.map((at) => ({ at, value })))
+    .filter(({ at }) => at <= dataset.moment.at);
   return versions.map((version, index) => ({ ...version, number: index + 1, dataset })).reverse();
 }
 

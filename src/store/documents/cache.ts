@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { BoundedCache } from '../../base/memo.js';
+import type { Drift } from '../../model/schemas/drift.js';
 import { StagedMap } from './staged-map.js';
 
 const ENTRY_OVERHEAD = 150;
@@ -7,6 +8,7 @@ const MOST_PARSED = 300;
 const MOST_PARSED_CHARACTERS = 8_000_000;
 const MOST_VIEW_CHARACTERS = 8_000_000;
 const MOST_VIEWS_IN_A_COMMIT = 2000;
+const MOST_DRIFT = 50_000;
 const MOST_KEYS = 200_000;
 const MOST_REPLAYED_ITEMS = 100_000;
 
@@ -50,6 +52,8 @@ export class Cache {
   });
   /** Datasets with all their columns are large and seldom needed twice, so they get a cache of their own. */
   readonly views = new LRUCache<string, string>({ maxSize: MOST_VIEW_CHARACTERS, sizeCalculation: sizeOf });
+  /** The schema changes of those datasets, as objects, since there may be thousands and most stay as they are. */
+  readonly drift = new LRUCache<string, Drift[]>({ maxSize: MOST_DRIFT, sizeCalculation: ({ length }) => length + 1 });
   /** Replays of long histories, by id. A size is about the number of reports and columns that one holds. */
   readonly replays = new LRUCache<string, object>({ maxSize: MOST_REPLAYED_ITEMS });
   readonly stored = new BoundedCache<true>(MOST_KEYS);
@@ -65,6 +69,7 @@ export class Cache {
 export class TransactionCache implements DocumentCache {
   /** The JSON of datasets with their columns. Empty for one that is gone. */
   readonly views: StagedMap<string>;
+  readonly drift: StagedMap<Drift[]>;
   /** Digests of contents that are stored. */
   readonly stored: StagedMap<true>;
   /** Datasets known to have no label on any column. A new edge between two of them needs no propagation. */
@@ -74,12 +79,13 @@ export class TransactionCache implements DocumentCache {
 
   constructor(private readonly cache: Cache) {
     this.views = new StagedMap<string>(cache.views, MOST_VIEWS_IN_A_COMMIT);
+    this.drift = new StagedMap<Drift[]>(cache.drift, MOST_VIEWS_IN_A_COMMIT);
     this.stored = new StagedMap(cache.stored);
     this.unlabelled = new StagedMap(cache.unlabelled);
   }
 
   private get stagedMaps(): StagedMap<unknown>[] {
-    return [this.views, this.stored, this.unlabelled];
+    return [this.views, this.drift, this.stored, this.unlabelled];
   }
 
   /** These need no staging. A replay is found only through its id, and a rollback leaves that unstored. */

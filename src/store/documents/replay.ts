@@ -7,12 +7,18 @@ export interface Watch {
   timeline?: string;
   after: Stamp;
   upTo: Stamp;
+  /** The source of the sign of life at `upTo`, the first in the range. Taken away when a report falls in the range. */
+  found?: string;
+}
+
+export function watchesOver(watches: readonly Watch[], timeline: string, stamp: Stamp): Watch[] {
+  return watches.filter(
+    (watch) => watch.after < stamp && stamp <= watch.upTo && (watch.timeline ?? timeline) === timeline,
+  );
 }
 
 export function isWatched(watches: readonly Watch[], timeline: string, stamp: Stamp): boolean {
-  return watches.some(
-    (watch) => (watch.timeline ?? timeline) === timeline && watch.after < stamp && stamp <= watch.upTo,
-  );
+  return watchesOver(watches, timeline, stamp).length > 0;
 }
 
 /** One aspect of one timeline. */

@@ -59,6 +59,8 @@ export interface DeclaredEdge extends Period {
   authorship: Authorship;
 }
 
+export type Agreed = Record<string, [digest: string, after: Stamp] | undefined>;
+
 export interface Retention {
   /** Rows from ended edges are still there. */
   isOpen: boolean;
@@ -116,8 +118,8 @@ export interface DatasetSubject extends Subject {
   familiar?: KnownSchemas;
   /** Derived: names the cached replay of its schemas, which a report up to this stamp would make wrong. */
   replayed?: { id: string; upTo: Stamp };
-  /** Derived: all reports of its schema have been the same. */
-  isUniform?: boolean;
+  /** Derived, by aspect: a value that changes nothing if it is a job's first report of it, and comes after the stamp. */
+  agreed?: Agreed;
 }
 
 export interface JobSubject extends Subject {

@@ -2,6 +2,7 @@ import { by, isDefined, unique } from '../../base/collections.js';
 import { pairKey } from '../../base/digest.js';
 import type { Stamp } from '../../base/stamp.js';
 import { Content } from '../../model/facts/content.js';
+import { ChangeLists, type ChangeListsHead, type Point } from './change-lists.js';
 import type { Contents } from './contents.js';
 import { Log, type LogHead } from './log.js';
 import type { Records } from './records.js';
@@ -16,10 +17,7 @@ export interface Provenance {
   fact?: number;
 }
 
-export interface Point extends Provenance {
-  stamp: Stamp;
-  value: string;
-}
+export type { Point };
 
 interface TimelineEntry extends Provenance {
   stamp: Stamp;
@@ -27,9 +25,7 @@ interface TimelineEntry extends Provenance {
   says: string;
 }
 
-interface TimelineHead extends LogHead<TimelineEntry> {
-  /** For each aspect, the entries whose value differs from the one before. */
-  changes: Record<string, Point[]>;
+interface TimelineHead extends LogHead<TimelineEntry>, ChangeListsHead {
   /** For each aspect, the newest stamp that ever had it, and the value there. */
   newest: Record<string, [Stamp, string]>;
 }
@@ -54,6 +50,7 @@ export function timelineKey(source: string, subject: string): string {
  */
 export class Timeline {
   private readonly log: Log<TimelineEntry>;
+  private readonly changeLists: ChangeLists;
 
   private constructor(
     private readonly storage: Storage,
@@ -63,6 +60,7 @@ export class Timeline {
     private readonly head: TimelineHead,
   ) {
     this.log = new Log(storage.records, key, head);
+    this.changeLists = new ChangeLists(storage.records, key, head);
   }
 
   /** `isNew` spares the look-up of one that cannot exist yet. */
@@ -70,7 +68,9 @@ export class Timeline {
     const key = timelineKey(source, subject);
     if (isNew) storage.records.prime([key], []);
     const head = await storage.records.open<TimelineHead>(key, () => ({ recent: [], changes: {}, newest: {} }));
-    return new Timeline(storage, key, source, subject, head);
+    const timeline = new Timeline(storage, key, source, subject, head);
+    if (head.pagesOfChanges) await timeline.changeLists.load();
+    return timeline;
   }
 
   /** The aspects that have ever been reported. The job's `RepeatLog` cannot hold any others. */
@@ -79,7 +79,7 @@ export class Timeline {
   }
 
   changes(aspect: string): readonly Point[] {
-    return this.head.changes[aspect] ?? [];
+    return this.changeLists.of(aspect);
   }
 
   /** Records what was said at a stamp, or withdraws it. Returns the aspects whose changes are now different. */
@@ -199,12 +199,16 @@ export class Timeline {
     const inEffect = value ?? previous;
     if (inEffect === changes.findLast((point) => point.stamp <= stamp)?.value) return false;
     const next = await this.next(aspect, stamp);
-    this.head.changes[aspect] = [
-      ...changes.filter((point) => point.stamp < stamp),
+    const countUpTo = (isEarly: (point: Point) => boolean): number => changes.findLastIndex(isEarly) + 1;
+    this.changeLists.set(aspect, [
+      ...changes.slice(
+        0,
+        countUpTo((point) => point.stamp < stamp),
+      ),
       ...(value !== undefined && value !== previous ? [{ stamp, value, run }] : []),
       ...(next && next.value !== inEffect ? [next] : []),
-      ...changes.filter((point) => point.stamp > (next?.stamp ?? stamp)),
-    ];
+      ...changes.slice(countUpTo((point) => point.stamp <= (next?.stamp ?? stamp))),
+    ]);
     return true;
   }
 }
