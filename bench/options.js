@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
-const SECTIONS = ['base', 'tenfold', 'labelled', 'governed', 'aged', 'contended', 'audited', 'released'];
+const SECTIONS = ['base', 'tenfold', 'labelled', 'governed', 'aged', 'restless', 'contended', 'audited', 'released'];
 const WORKLOADS = [
   'first-night',
   'upstream',
@@ -16,6 +16,7 @@ const WORKLOADS = [
   'own-sources',
   'disk',
   'rewired',
+  'histories',
   'contention',
   'producers',
   'evidence',

@@ -6,6 +6,7 @@ import { contention } from './workloads/contention.js';
 import { headwaterDisk, peerDisk } from './workloads/disk.js';
 import { evidence, restore } from './workloads/evidence.js';
 import { applyStarter, classifyHub, governance } from './workloads/governance.js';
+import { histories } from './workloads/histories.js';
 import { age, labelledPastTable, pastRead, rewiredNights } from './workloads/history.js';
 import { HubTag, tagHub } from './workloads/hub-tag.js';
 import { impact } from './workloads/impact.js';
@@ -140,6 +141,10 @@ function aged(plan) {
   return onHeadwater(plan, { ...reads, impact, ...REPEATS_IN_TURN }, { controlled: true, before: age });
 }
 
+async function restless(plan) {
+  if (isWanted(plan, ['histories'])) await Trial.onHeadwater(plan, (trial) => trial.measure('histories', histories));
+}
+
 function contended(plan) {
   return onHeadwater(plan, { contention, producers });
 }
@@ -160,4 +165,4 @@ async function released(plan) {
   await onHeadwater({ ...plan, controlCheckout }, workloads, { controlled: true });
 }
 
-export const SECTIONS = { base, tenfold, labelled, governed, aged, contended, audited, released };
+export const SECTIONS = { base, tenfold, labelled, governed, aged, restless, contended, audited, released };

@@ -16,6 +16,12 @@ const draw = (label, bound) => Number.parseInt(digest(label).slice(0, 8), 16) % 
 const facet = (body) => ({ _producer: PRODUCER, _schemaURL: SPEC, ...body });
 const transformation = (type, subtype, masking = false) => [{ type, subtype, description: '', masking }];
 
+/** A UUID of version 7, which begins with its time. OpenLineage recommends these, and Data.Rentgen takes no others. */
+export function uuidAt(milliseconds, label) {
+  const digits = milliseconds.toString(16).padStart(12, '0') + digest(label).slice(0, 18);
+  return digits.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12})$/, '$1-$2-7$3-8$4-$5');
+}
+
 export const widthOf = (tables) => Math.ceil(tables / LAYERS);
 export const tableName = (layer, index) => `analytics.layer${layer}.table${index}`;
 export const jobName = (table) => `build.${table}`;
@@ -61,10 +67,7 @@ export function* night(tables, number, { namespace = NAMESPACE, rewired = false 
       const fields = Object.fromEntries(
         COLUMNS.map((c) => [c, { inputFields: sourcesOf(`${output}/${c}${salt}`, c, inputs, namespace) }]),
       );
-      const runId = digest(`${namespace}/${output}/${number}`).replace(
-        /^(.{8})(.{4}).(.{3}).(.{3})(.{12})$/,
-        '$1-$2-4$3-8$4-$5',
-      );
+      const runId = uuidAt(clock, `${namespace}/${output}/${number}`);
       yield ['START', 'COMPLETE'].map((eventType) => {
         clock += 100;
         return {

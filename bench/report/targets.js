@@ -1,4 +1,5 @@
 // Every line of the report: its title, our figure, the figure that it is compared with, and the target.
+import { HISTORIES } from '../estate/histories.js';
 
 const costOf = ({ value, unit }) => (unit === 'events/s' ? 1 / value : value);
 
@@ -33,6 +34,7 @@ const TITLES = {
   'rewired/rate': '1% of jobs change their edges, 8 senders',
   'upstream/past': 'All upstream, with `asOf`',
   'table/past': 'A table, with `asOf`',
+  ...Object.fromEntries(Object.keys(HISTORIES).map((name) => [`histories/${name}`, `Each run has ${name}`])),
   'contention/upstream': 'All upstream, while the hub is tagged',
   'contention/table': 'A table, while the hub is tagged',
   'contention/search': 'Search, while the hub is tagged',
@@ -129,6 +131,16 @@ export const TABLES = [
       ...besideControl('aged', [...REPEATS, ...READS, 'impact/time'], within(1.2)),
       ...['upstream', 'table'].map((read) => line(`${read}/past`, within(3), 'without', `aged/${read}/time`)),
     ],
+  },
+  {
+    section: 'restless',
+    title: () => 'One more run, after 1,200',
+    lines: besideControl(
+      'restless',
+      Object.keys(HISTORIES).map((name) => `histories/${name}`),
+      within(2),
+      'after 150',
+    ),
   },
   {
     section: 'contended',
