@@ -1,4 +1,5 @@
 // Delivers one generated history, checks it, and on a disagreement explains it with as few facts as it can.
+import { againstAllDatasets } from './all-datasets.js';
 import { againstFeed, againstModel, differences } from './checks.js';
 import { deliver, planOf, redelivered } from './deliver.js';
 import { fullAnswers } from './full-answers.js';
@@ -54,6 +55,7 @@ export async function trial(url, seed, { long = false, twice = false } = {}) {
         ({ delivery, world }) =>
           againstModel(delivery, world, minute),
     ),
+    ({ delivery, world }) => againstAllDatasets(delivery, world, minutes),
     ({ delivery, world }) => againstFeed(delivery, world),
     ({ delivery }) => againstProofs(delivery, minutes[0]),
     ...(twice ? [againstAnotherDelivery] : []),

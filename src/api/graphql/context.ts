@@ -27,9 +27,6 @@ export class Context {
     this.reader = this.newReader();
   }
 
-  /** For a long read that must not keep all that it has seen. Its readers share the operation's time and state. */
-  readonly newReader = (): Reader => this.headwater.reader(this.view?.through(this.limit) ?? this.limit);
-
   /** Forgets all that was read, and starts the time anew, as after a mutation. */
   refresh(): void {
     this.limit = this.headwater.timeLimit();
@@ -76,6 +73,10 @@ export class Context {
     const all = await items;
     this.budget.spend(all.length);
     return inSlices(all);
+  }
+
+  private newReader(): Reader {
+    return this.headwater.reader(this.view?.through(this.limit) ?? this.limit);
   }
 
   private async see(actor?: string, seconds?: number): Promise<void> {

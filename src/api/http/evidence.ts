@@ -115,7 +115,7 @@ export async function registerEvidence(app: FastifyInstance, headwater: Headwate
       return accessReport(headwater, dataset, { since, until }, format);
     });
     report('/api/v1/reports/scorecard', async (request) =>
-      scorecardDocument(await scorecardOf(() => headwater.reader(), parametersOf(SCORECARD, request))),
+      scorecardDocument(await scorecardOf(headwater.reader(), parametersOf(SCORECARD, request))),
     );
     report('/api/v1/reports/ropa', async (request) =>
       registerDocument(await registerOf(headwater.reader()), parametersOf(REGISTER, request).format),

@@ -1,16 +1,16 @@
 // How well each domain is governed, week by week.
-import { by, chunks, getOrAdd, mapAll, unique } from '../../base/collections.js';
+import { by, getOrAdd, mapAll, unique } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { startOf } from '../../base/stamp.js';
 import { HOUR, holds, isLive, type Micros, now, type Period, PRESENT } from '../../base/time.js';
 import type { DatasetState, JobState } from '../../model/graph/state.js';
-import { grantedLabels, type Label, namesOf } from '../../model/labels/labels.js';
+import { type Label, nameOf, namesOf, sortOf } from '../../model/labels/labels.js';
 import { DAY } from '../../model/policy/durations.js';
+import type { Policy } from '../../model/policy/format.js';
 import { tierOf, valuesOf } from '../../model/policy/vocabulary.js';
-import { declaredOn, labelsOf } from '../../query/labels/labelling.js';
+import { labelsOfAllDatasets } from '../../query/labels/all-datasets.js';
 import { policyAt } from '../../query/policy/versions.js';
-import { instant } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
 import { median } from '../../query/runs/volumes.js';
 import { statement } from '../../store/neo4j/statements.js';
@@ -27,7 +27,6 @@ const FINDINGS = statement<{ subject: string; times: [caused: Micros, opened: Mi
 
 const WEEK = 7 * DAY;
 const A_MONDAY = 4 * DAY;
-const DATASETS_AT_ONCE = 5000;
 
 /** One domain's figures for one week. A share or a median is absent if nothing was counted. */
 export interface Score {
@@ -52,8 +51,15 @@ export interface Score {
 
 interface DomainAsset {
   state: DatasetState | JobState;
+  labels: Label[];
   domains: string[];
   edges: EdgeRow[];
+}
+
+interface WeekLabels {
+  policy: Policy;
+  /** By dataset. Absent for the present week, whose labels are stored. */
+  past?: Map<string, Label[]>;
 }
 
 function share(part: number, whole: number): number | undefined {
@@ -106,7 +112,7 @@ async function membersOf(reader: Reader): Promise<Map<string, DomainAsset>> {
   const members = new Map<string, DomainAsset>();
   for (const { detail, labels, edges } of await reader.cypher.run(ASSETS)) {
     const state = JSON.parse(detail) as DomainAsset['state'];
-    const member = { state, edges, domains: valuesOf('domain', namesOf(labels, 'tag')) };
+    const member = { state, labels, edges, domains: valuesOf('domain', namesOf(labels, 'tag')) };
     for (const { key } of state.kind === 'dataset' ? state.names : [state]) members.set(key, member);
   }
   const written = new Map<string | null, string[]>();
@@ -123,23 +129,26 @@ async function membersOf(reader: Reader): Promise<Map<string, DomainAsset>> {
 
 class Week implements Period {
   readonly until: Micros;
+  /** The time at which its datasets are counted. */
+  readonly end: Micros;
   private readonly tallies = new Map<string, Tally>();
 
   constructor(
-    private readonly readerOf: () => Reader,
+    private readonly reader: Reader,
     private readonly members: ReadonlyMap<string, DomainAsset>,
     readonly since: Micros,
   ) {
     this.until = since + WEEK;
+    this.end = this.until > now() ? PRESENT : this.until - 1;
   }
 
-  async scores(withLabels: boolean): Promise<Score[]> {
-    const end = this.until > now() ? PRESENT : this.until - 1;
+  async scores(labels: WeekLabels | undefined): Promise<Score[]> {
+    const { end } = this;
     const live = unique(this.members.values()).filter(
       ({ state }) => state.kind === 'dataset' && state.confirmedAt <= end && isLive(state.life, end),
     );
     this.countDatasets(live, end);
-    if (withLabels) await this.countLabels(live, end);
+    if (labels) this.countLabels(live, labels);
     await this.countEvents();
     return [...this.tallies]
       .sort(
@@ -168,30 +177,18 @@ class Week implements Period {
     }
   }
 
-  private async countLabels(live: DomainAsset[], end: Micros): Promise<void> {
-    for (const some of chunks(live, DATASETS_AT_ONCE)) {
-      const reader = this.readerOf();
-      const policy = await policyAt(reader, end);
-      const has = (labels: readonly Label[]): boolean[] => [
-        namesOf(labels, 'owner').length > 0,
-        tierOf(policy, namesOf(labels, 'tag')) !== undefined,
-      ];
-      await mapAll(some, async ({ state }) => {
-        const dataset = await reader.get(state.key, instant(end));
-        // Past labels are slow to work out, and the dataset's own declarations often answer both questions.
-        const declared = has(grantedLabels(declaredOn(dataset)));
-        const isEnough = declared[0] && (declared[1] || !policy.tiers?.length);
-        const [owned, tiered] = isEnough ? declared : has(await labelsOf(reader, dataset));
-        for (const tally of this.talliesOf(state.key)) {
-          tally.owned += Number(owned);
-          tally.tiered += Number(tiered);
-        }
-      });
+  private countLabels(live: DomainAsset[], { policy, past }: WeekLabels): void {
+    for (const { state, labels: present } of live) {
+      const labels = past ? (past.get(state.key) ?? []) : present;
+      for (const tally of this.talliesOf(state.key)) {
+        tally.owned += Number(namesOf(labels, 'owner').length > 0);
+        tally.tiered += Number(tierOf(policy, namesOf(labels, 'tag')) !== undefined);
+      }
     }
   }
 
   private async countEvents(): Promise<void> {
-    const [{ cypher }, { since, until }] = [this.readerOf(), this];
+    const [{ cypher }, { since, until }] = [this.reader, this];
     const stamps = { from: startOf(since), before: startOf(until) };
     for (const { job, ...counts } of await cypher.run(RUNS, stamps)) {
       const sums = Object.entries(counts).filter(([, amount]) => amount > 0) as [keyof RunCounts, number][];
@@ -213,6 +210,25 @@ class Week implements Period {
   }
 }
 
+async function* labelsByWeek(
+  reader: Reader,
+  members: ReadonlyMap<string, DomainAsset>,
+  weeks: readonly Week[],
+): AsyncGenerator<WeekLabels, undefined> {
+  const ends = await mapAll(weeks, async ({ end: at }) => {
+    const policy = await policyAt(reader, at);
+    const isWanted = (label: Label): boolean => sortOf(label) === 'owner' || Boolean(tierOf(policy, [nameOf(label)]));
+    return { at, policy, isWanted };
+  });
+  const datasets = unique(members.values()).flatMap(({ state }) => (state.kind === 'dataset' ? [state] : []));
+  const answers = labelsOfAllDatasets(
+    reader,
+    datasets,
+    ends.filter(({ at }) => at !== PRESENT),
+  );
+  for (const { at, policy } of ends) yield { policy, past: at === PRESENT ? undefined : (await answers.next()).value };
+}
+
 export interface ScorecardRequest {
   weeks: number;
   /** Any time in the last week of the scorecard. */
@@ -222,10 +238,10 @@ export interface ScorecardRequest {
 
 /**
  * Gives the oldest week first. Weeks start on Monday, in UTC, and assets are in the domains that they have today.
- * Labels take nearly all the time, so `withLabels` can turn off the coverage of owners and tiers.
+ * Past labels take most of the time, so `withLabels` can turn off the coverage of owners and tiers.
  */
 export async function scorecardOf(
-  readerOf: () => Reader,
+  reader: Reader,
   { weeks, until, domain }: ScorecardRequest,
   withLabels = true,
 ): Promise<Score[]> {
@@ -233,9 +249,9 @@ export async function scorecardOf(
     throw new InvalidInput(`weeks must be from 1 to ${LIMITS.scorecardWeeks}, but it is ${weeks}.`);
   }
   const last = Math.floor((Math.min(until ?? now(), now()) - A_MONDAY) / WEEK) * WEEK + A_MONDAY;
-  const [members, scores] = [await membersOf(readerOf()), [] as Score[][]];
-  for (let start = last - (weeks - 1) * WEEK; start <= last; start += WEEK) {
-    scores.push(await new Week(readerOf, members, start).scores(withLabels));
-  }
+  const [members, scores] = [await membersOf(reader), [] as Score[][]];
+  const all = Array.from({ length: weeks }, (_, index) => new Week(reader, members, last - (weeks - 1 - index) * WEEK));
+  const labels = withLabels ? labelsByWeek(reader, members, all) : undefined;
+  for (const week of all) scores.push(await week.scores((await labels?.next())?.value));
   return scores.flat().filter((score) => !domain || score.domain === domain.toLowerCase());
 }

@@ -92,6 +92,12 @@ export function declarationsAt(state: AssetState, kind: Declaration['kind'], at:
   return state.declarations.filter((declaration) => declaration.kind === kind && holds(declaration, at));
 }
 
+/** The labels that a dataset gives to a column that has no declarations of its own. */
+export function labelsForColumns(dataset: DatasetState, at: Micros): Label[] {
+  const declarations = (['tag', 'owner'] as const).flatMap((kind) => declarationsAt(dataset, kind, at));
+  return grantsOn(dataset.key, declarations).map(({ label }) => label);
+}
+
 /** What is declared for an asset at a time. A column takes its dataset's declarations too. */
 export function declaredFor(state: AssetState, dataset: DatasetState | undefined, at: Micros): Declared {
   if (state.declarations.length === 0 && !dataset?.declarations.length) return { grants: [], barriers: [] };

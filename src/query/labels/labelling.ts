@@ -105,7 +105,7 @@ class PastLabels {
     const solutions = await mapAll(sides, async (side) =>
       leastFixedPoint(await this.region(keys, side, rules, withDoubts), side, rules),
     );
-    return new Map(keys.map((key) => [key, solutions.flatMap((solution) => [...(solution.get(key) ?? [])])]));
+    return new Map(keys.map((key) => [key, solutions.flatMap((solution) => solution.get(key) ?? [])]));
   }
 }
 

@@ -50,7 +50,7 @@ export const policyResolvers = {
         wholeListing('policies', async () => (await policyVersions(context.reader)).toReversed()),
       ),
     scorecard: (_, request, context, info) =>
-      context.list(scorecardOf(context.newReader, request, mayAskFor(info, ['ownerCoverage', 'tierCoverage']))),
+      context.list(scorecardOf(context.reader, request, mayAskFor(info, ['ownerCoverage', 'tierCoverage']))),
     processingActivities: (_, __, { reader }) => registerOf(reader),
   },
   Mutation: {
