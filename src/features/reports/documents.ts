@@ -1,4 +1,4 @@
-import { mapAll } from '../../base/collections.js';
+import { unique } from '../../base/collections.js';
 import { type Cell, csvOf } from '../../base/documents/csv.js';
 import { type Document, MEDIA_TYPES } from '../../base/documents/document.js';
 import { chip, facts, figures, html, instant, named, type Part, page, table } from '../../base/documents/html.js';
@@ -38,17 +38,19 @@ export async function exposureDocument(
   exposures: readonly Exposure[],
   format: ReportFormat,
 ): Promise<Document> {
-  const rows = await mapAll(exposures, async ({ asset, status, since, until, from }) => {
+  const sources = await reader.all(unique(exposures.flatMap(({ from }) => from ?? [])), NOW);
+  const names = new Map(sources.map((source) => [source.key, dottedName(source)]));
+  const rows = exposures.map(({ asset, status, since, until, from }) => {
     const { state, container } = asset;
     return {
       status: status.toLowerCase(),
       namespace: container.namespace,
       dataset: container.name,
       column: state.kind === 'column' ? state.name : undefined,
-      owners: (await answerableFor(reader, asset)).join(', '),
+      owners: answerableFor(reader, asset).join(', '),
       since: formatTime(since),
       until: timeText(until),
-      from: from === undefined ? undefined : dottedName(await reader.get(from, NOW)),
+      from: from && names.get(from),
       removed: timeText(removedAt(jointLife(state.life, container.life), PRESENT)),
     };
   });

@@ -20,10 +20,14 @@ import { sourceSide } from '../../query/labels/fixed-point.js';
 import { isLineageEdge, labelEdgesOn } from '../../query/labels/label-edges.js';
 import { declaredOn, rulesAt } from '../../query/labels/labelling.js';
 import { declarationsOfTag, originsOfTag } from '../../query/labels/origins.js';
-import { edgesOn, endOn, opposite, type ReadEdge, type Side } from '../../query/reader/edges.js';
+import { endOn, opposite, type Side, variantFor } from '../../query/reader/edges.js';
 import { inNameOrder } from '../../query/reader/find.js';
 import { type Moment, NOW } from '../../query/reader/moment.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
+import { statement } from '../../store/neo4j/statements.js';
+import { crossingsFrom } from './crossings.js';
+
+const DOUBT_SOURCES = statement<{ keys: string[] }>('features/reports/doubt-sources');
 
 const STATUSES = ['HOLDS', 'RECEIVED', 'POSSIBLE'] as const;
 
@@ -83,7 +87,6 @@ class Tracer {
   async spread(view: PastView): Promise<Map<string, TagPeriod[]>> {
     const { reader, tag, side } = this;
     const { periodsOf, keeps } = view;
-    const edgesOf = edgesOn(reader, { side, types: ['FEEDS'], moment: ALL_TIME });
     const spells = new Map<string, TagPeriod[]>();
     const offer = (key: string, offered: readonly TagPeriod[]): string[] => {
       const known = spells.get(key) ?? [];
@@ -94,19 +97,17 @@ class Tracer {
       spells.set(key, merged);
       return [key];
     };
-    const cross = async (edge: ReadEdge, from: string, held: typeof spells): Promise<[string, TagPeriod[]]> => {
-      const target = await reader.get(endOn(side, edge), NOW);
-      const arriving = (held.get(from) ?? []).map((period) => overlap({ ...keeps(period), from }, edge));
-      return [target.key, without(arriving, periodsOf(declarationsOfTag(target, tag, 'block')))];
-    };
-
-    const onward = (keys: readonly string[], bits: number, held: typeof spells): Promise<[string, TagPeriod[]][]> =>
-      flatMapAll(keys.filter(isColumnKey), async (key) =>
-        mapAll(
-          (await edgesOf(key)).filter(({ carries }) => carries & bits),
-          (edge) => cross(edge, key, held),
-        ),
+    const onward = async (keys: string[], bits: number, held: typeof spells): Promise<[string, TagPeriod[]][]> => {
+      const columns = keys.filter(isColumnKey);
+      const edges = await crossingsFrom(reader, columns, side, bits);
+      return columns.flatMap((from) =>
+        (edges.get(from) ?? []).map((edge): [string, TagPeriod[]] => {
+          const arriving = (held.get(from) ?? []).map((period) => overlap({ ...keeps(period), from }, edge));
+          const blocks = declarationsOfTag(reader.admitted(edge.to), tag, 'block');
+          return [edge.to, without(arriving, periodsOf(blocks))];
+        }),
       );
+    };
 
     const rules = await rulesAt(reader, NOW);
     const masked = await flatMapAll(rules.unmasked(labelOf('tag', tag)), async (label) => {
@@ -152,7 +153,11 @@ async function pastDoubts(
         return [{ key: next, label: arriving, ...source }];
       }),
     );
-  let frontier = [...exposed].flatMap(([label, keys]) => keys.map((key): Arrival => ({ key, label, since: EARLIEST })));
+  const doubting = await reader.cypher.run(variantFor(DOUBT_SOURCES, { side, moment: ALL_TIME }));
+  const withDoubts = new Set(doubting.flatMap(({ keys }) => keys).map(datasetKeyOf));
+  let frontier = [...exposed].flatMap(([label, keys]) =>
+    keys.filter((key) => withDoubts.has(datasetKeyOf(key))).map((key): Arrival => ({ key, label, since: EARLIEST })),
+  );
   while (frontier.length > 0) {
     frontier = frontier.sort(by(({ since }) => since)).filter((arrival) => {
       const known = getOrAdd(arrivals, arrival.label, () => new Map<string, Arrival>());
@@ -172,9 +177,10 @@ export async function exposureOf(reader: Reader, given: string): Promise<Exposur
   const tag = tagName(given);
   const [label, rules] = [labelOf('tag', tag), await rulesAt(reader, NOW)];
   const side = opposite(sourceSide(rules, label));
-  const trace = (one: Label): Promise<Map<string, TagPeriod[]>[]> => {
+  const trace = async (one: Label): Promise<Map<string, TagPeriod[]>[]> => {
     const tracer = new Tracer(reader, nameOf(one), side, rules.routeOf(one).crosses);
-    return mapAll([IN_HINDSIGHT, AS_IT_WAS], (view) => tracer.spread(view));
+    // One after the other, so that the second finds its edges read.
+    return [await tracer.spread(IN_HINDSIGHT), await tracer.spread(AS_IT_WAS)];
   };
   const keysIn = (spells: Map<string, TagPeriod[]>[]): string[] => unique(spells.flatMap((some) => [...some.keys()]));
   const traced = await trace(label);

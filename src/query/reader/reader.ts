@@ -111,6 +111,11 @@ export class Reader implements Storage {
     return state.key;
   }
 
+  /** A node that is known to have been read, as the dataset of any column that this reader gave out has. */
+  admitted(key: string): Pick<StoredNode, 'state' | 'labels'> {
+    return required(this.nodes.get(key), 'an asset that was read');
+  }
+
   /** Counts assets or edges that are about to be kept. */
   hold(count: number): void {
     this.checkRoom(count);
