@@ -1,6 +1,5 @@
 import { by, getOrAdd, isDefined, mapAll, unique } from '../../base/collections.js';
 import { keysOf } from '../../base/fields.js';
-import type { Drift } from '../../model/schemas/drift.js';
 import { type Causes, causeOf, isEdgeConcern, type Step } from '../graph/step.js';
 import type { StoredView, Views } from '../graph/views.js';
 import { type Group, groupOf, preferredName, shownName } from '../identity/links.js';
@@ -24,15 +23,6 @@ type Pending = Pick<Revision, 'group' | 'causes'> & { predecessors: string[] };
 export function isRegrouped({ after, predecessors }: Revision): boolean {
   const namesOf = ({ dataset }: StoredView): string => keysOf(dataset.names).join();
   return predecessors.some((predecessor) => namesOf(predecessor) !== namesOf(after));
-}
-
-/** The schema changes that were not known before the step. */
-export function newDriftOf({ after, predecessors }: Revision): Drift[] {
-  const [{ drift: former = [] } = {}] = predecessors;
-  const first = after.drift.findIndex(({ key }, index) => key !== former[index]?.key);
-  if (first < 0) return [];
-  const known = new Set(predecessors.flatMap(({ drift }) => keysOf(drift === former ? drift.slice(first) : drift)));
-  return after.drift.slice(first).filter(({ key }) => !known.has(key));
 }
 
 class Reviser {

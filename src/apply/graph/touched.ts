@@ -6,7 +6,8 @@ import type { Run } from '../../model/runs/run.js';
 import type { Volume } from '../../query/runs/volumes.js';
 import type { SchemaChange } from '../../query/schemas/read.js';
 import type { IncomingEdges } from '../derive/incoming-edges.js';
-import { newDriftOf, type Revision } from '../derive/revise-datasets.js';
+import { newDriftOf } from '../derive/new-drift.js';
+import type { Revision } from '../derive/revise-datasets.js';
 
 /** A scanner's report that a dataset or column holds sensitive values. */
 export interface Detection {

@@ -94,13 +94,15 @@ export class LifeFinder {
     const series = this.group.filter(isSeries).map(({ key }) => key);
     for (const timeline of this.timelines.filter(({ subject }) => !series.includes(subject))) {
       for (const point of timeline.changes(ASPECT.renamedTo)) {
-        if (this.group.every(({ key }) => key !== undatedValue(point)))
+        if (this.group.every(({ key }) => key !== undatedValue(point))) {
           events.push({ stamp: point.stamp, source: timeline.source });
+        }
       }
       for (const point of timeline.changes(ASPECT.dropped)) {
         const stamp = undatedValue(point);
-        if (stamp === point.stamp || !(await this.nextSignOfLife(point.stamp, stamp)))
+        if (stamp === point.stamp || !(await this.nextSignOfLife(point.stamp, stamp))) {
           events.push({ stamp, source: timeline.source });
+        }
       }
     }
     return events.sort(by(({ stamp }) => stamp));
