@@ -5,6 +5,7 @@ import type { DatasetReport, SubjectReport } from '../../model/facts/reports.js'
 import type { Cause } from '../../model/feed/cause.js';
 import { isLocal } from '../../model/identity/local-names.js';
 import type { KeyedLifecycle } from '../../model/runs/run.js';
+import { markFailed } from '../../store/documents/failed-subjects.js';
 import { ASPECT, type DatasetSubject, datedValue } from '../../store/documents/subjects.js';
 import type { Aspects } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
@@ -38,6 +39,11 @@ export function describedAspects(
   return aspects;
 }
 
+function reportsFailure({ tests, facets }: DatasetReport): boolean {
+  const build = facets.get(ASPECT.build.slice(ASPECT.facet.length));
+  return Boolean(tests?.results.value.some(({ passed }) => !passed) || build?.text.includes('"failedAt"'));
+}
+
 /** Makes a reported dataset and its other names exist, and stores the contents that runs refer to by digest. */
 export async function mentionReported(
   step: Step,
@@ -48,6 +54,7 @@ export async function mentionReported(
   const at = timeOf(stamp);
   const subject = await step.mentionDataset(step.naming.resolve('dataset', report.name), at, cause);
   if (report.tests || report.testRoster) step.touched.tested.add(subject.key);
+  if (reportsFailure(report)) markFailed(step.records, subject.key);
   for (const { type, ...name } of report.symlinks ?? []) {
     const other = await step.mentionDataset(step.naming.resolve('dataset', name), at, cause, false);
     link(step, subject, other, type, stamp, cause);

@@ -74,6 +74,11 @@ async function recordOnTimeline(
     step.records.put(subject.key, subject);
   }
   const timeline = await Timeline.open(step, source, subject.key, isNew);
+  if (aspects?.[ASPECT.alive] !== undefined && !timeline.has(ASPECT.alive) && jobOf(source) && source !== subject.key) {
+    subject.writers ??= [];
+    subject.writers.push(source);
+    step.records.put(subject.key, subject);
+  }
   const stood = new Map(timeline.aspects.map((aspect) => [aspect, timeline.changes(aspect).at(-1)?.value]));
   const changed = await timeline.set(stamp, aspects, { run, fact });
   const watches = watchesOver(subject.watches, timeline.key, stamp);

@@ -5,6 +5,7 @@ import { type Stamp, timeOf } from '../../base/stamp.js';
 import { Content } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { completionOf, EARLIER_READS, endingOf, type RecordedStamps, type Run } from '../../model/runs/run.js';
+import { markFailed } from '../../store/documents/failed-subjects.js';
 import { ASPECT, datedValue } from '../../store/documents/subjects.js';
 import type { Aspects } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
@@ -89,6 +90,7 @@ class RunRecorder {
     const { key: run, endings, outputs } = this.run;
     for (const [stamp, state] of endings) {
       if (state === 'COMPLETED') continue;
+      markFailed(this.step.records, this.run.job.key);
       const failed = outputs.map(({ key }): [string, Aspects] => [key, { [ASPECT.failed]: run }]);
       await this.put(stamp + FAILED, failed);
     }

@@ -31,7 +31,7 @@ export class RemarkBuilder {
         .map(({ key }) => this.locations.get(key))
         .find(isDefined);
     const location = this.locationOf([asset]) ?? path.map(located).findLast(isDefined);
-    const owners = await answerableFor(this.reader, asset);
+    const owners = answerableFor(this.reader, asset);
     return { kind, verdict, message, target: targetOf(asset), owners, path, ...location };
   }
 }

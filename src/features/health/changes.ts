@@ -1,7 +1,7 @@
 // What has changed at a dataset since a time.
 
 import { summaryOfDrift } from '../../apply/feed/structure-changes.js';
-import { flatMapAll } from '../../base/collections.js';
+import { flatMapAll, mapAll } from '../../base/collections.js';
 import { textAt } from '../../base/json.js';
 import { LIMITS } from '../../base/limits.js';
 import { endOf, timeOf } from '../../base/stamp.js';
@@ -9,7 +9,7 @@ import { count } from '../../base/text.js';
 import { formatTime, HOUR, type Micros, now } from '../../base/time.js';
 import { fingerprintOf } from '../../model/checks/fingerprint.js';
 import { redactText } from '../../model/facts/redaction/index.js';
-import { jobsOf } from '../../query/lineage/neighbours.js';
+import { jobKeysOf, jobsOf } from '../../query/lineage/neighbours.js';
 import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
 import { SQL_ASPECT, sqlAt, writesOf } from '../../query/runs/record.js';
 import { median } from '../../query/runs/volumes.js';
@@ -78,6 +78,10 @@ async function firstOtherSql(reader: Reader, job: Job, since: Micros): Promise<M
 }
 
 export async function sqlChanges(reader: Reader, dataset: Dataset, since: Micros): Promise<Incident[]> {
+  const timelines = await mapAll(await jobKeysOf(reader, dataset, 'UPSTREAM'), (key) =>
+    Timeline.open(reader, key, key),
+  );
+  if (!timelines.some((timeline) => timeline.has(SQL_ASPECT))) return [];
   return flatMapAll(await jobsOf(reader, dataset, 'UPSTREAM'), async (job): Promise<Incident[]> => {
     const at = await firstOtherSql(reader, job, since);
     if (at === undefined) return [];

@@ -217,7 +217,7 @@ export async function failuresOf(reader: Reader, dataset: Dataset): Promise<JobF
   const timelines = (await timelinesAbout(reader, dataset)).filter(({ source }) => jobOf(source));
   // A job that has only ever failed may have no edge. Its failure counts until any job writes the dataset.
   const tried = await flatMapAll(timelines, async (timeline) => {
-    const aspect = timeline.aspects.includes(ASPECT.failed) ? ASPECT.failed : ASPECT.build;
+    const aspect = timeline.has(ASPECT.failed) ? ASPECT.failed : ASPECT.build;
     const failure = await timeline.last(aspect, endOf(moment.at));
     if (!failure) return [];
     const writes = await mapAll(timelines, (other) => other.last(ASPECT.alive, endOf(moment.at)));

@@ -1,8 +1,7 @@
 // The datasets of a job, and the jobs of a dataset.
-import { by, isDefined, mapAll, unique } from '../../base/collections.js';
+import { by, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
 import { keysOf } from '../../base/fields.js';
 import { endOf, type Stamp } from '../../base/stamp.js';
-import { jobOf } from '../../model/graph/sources.js';
 import type { DatasetState, JobState } from '../../model/graph/state.js';
 import type { Run } from '../../model/runs/run.js';
 import { ASPECT, type DatasetSubject, timelinesOf } from '../../store/documents/subjects.js';
@@ -48,22 +47,43 @@ export async function datasetsOf(reader: Reader, job: Job, side: Side): Promise<
   return inNameOrder(await reader.all<DatasetState>(await datasetKeysOf(reader, job, side), job.moment));
 }
 
-export async function lastWriteOf(reader: Reader, { state, moment }: Dataset): Promise<Run | undefined> {
-  const timelines = (await timelinesOf(reader, await subjectsOf(reader, state))).filter(({ source }) => jobOf(source));
-  const points = await mapAll(timelines, (timeline) => timeline.last(ASPECT.alive, endOf(moment.at)));
-  const run = points
-    .filter(isDefined)
-    .sort(by(({ stamp }) => stamp))
-    .at(-1)?.run;
-  return run === undefined ? undefined : reader.runs.get(run);
+/** What jobs have reported of a dataset, of those jobs that have written it. */
+export function timelinesOfWriters(reader: Reader, { key, state }: Dataset): Promise<Timeline[]> {
+  return reader.memo(`writers ${key}`, async () => {
+    const subjects = await subjectsOf(reader, state);
+    return timelinesOf(
+      reader,
+      subjects.map((subject) => ({ key: subject.key, sources: subject.writers ?? [] })),
+    );
+  });
+}
+
+async function lastWrite(reader: Reader, dataset: Dataset): Promise<{ job: string; run: string } | undefined> {
+  const writes = await flatMapAll(await timelinesOfWriters(reader, dataset), async (timeline) => {
+    const point = await timeline.last(ASPECT.alive, endOf(dataset.moment.at));
+    return point ? [{ ...point, job: timeline.source }] : [];
+  });
+  const { job, run } = writes.sort(by(({ stamp }) => stamp)).at(-1) ?? {};
+  return job && run ? { job, run } : undefined;
+}
+
+export async function lastWriteOf(reader: Reader, dataset: Dataset): Promise<Run | undefined> {
+  const write = await lastWrite(reader, dataset);
+  return write && reader.runs.get(write.run);
+}
+
+/** Includes retired jobs. */
+export async function jobKeysOf(reader: Reader, dataset: Dataset, side: Side): Promise<string[]> {
+  const { key, moment } = dataset;
+  const [edges, write] = await Promise.all([
+    edgesOn(reader, { side, types: side === 'UPSTREAM' ? ['FLOWS'] : ['FLOWS', 'READ_BY'], moment })(key),
+    side === 'UPSTREAM' ? lastWrite(reader, dataset) : undefined,
+  ]);
+  return unique([...edges.map(({ job }) => job), write?.job].filter(isDefined));
 }
 
 export async function jobsOf(reader: Reader, dataset: Dataset, side: Side): Promise<Job[]> {
-  const { key, moment } = dataset;
-  const [edges, lastWrite] = await Promise.all([
-    edgesOn(reader, { side, types: ['FLOWS', 'READ_BY'], moment })(key),
-    side === 'UPSTREAM' ? lastWriteOf(reader, dataset) : undefined,
-  ]);
-  const keys = unique([...edges.map(({ job }) => job), lastWrite?.job.key].filter(isDefined));
-  return inNameOrder((await reader.all<JobState>(keys, moment)).filter(isLiveThen));
+  return inNameOrder(
+    (await reader.all<JobState>(await jobKeysOf(reader, dataset, side), dataset.moment)).filter(isLiveThen),
+  );
 }

@@ -8,7 +8,7 @@ import { jobOf } from '../../model/graph/sources.js';
 import type { JobState } from '../../model/graph/state.js';
 import { ASPECT, type JobSubject, timelinesOf } from '../../store/documents/subjects.js';
 import { type Point, Timeline } from '../../store/documents/timeline.js';
-import { subjectsOf } from '../lineage/neighbours.js';
+import { subjectsOf, timelinesOfWriters } from '../lineage/neighbours.js';
 import type { Dataset, Reader } from '../reader/reader.js';
 
 export const SQL_ASPECT = `${ASPECT.facet}sql`;
@@ -25,8 +25,7 @@ export async function lastRetirement(reader: Reader, source: string, at: Micros)
 
 /** `ingest dbt` sends a build again with each later catalog, so such a write is dated by its facet. */
 async function asBuilt(reader: Reader, timeline: Timeline, write: Point | undefined): Promise<Point | undefined> {
-  const build =
-    write && timeline.aspects.includes(ASPECT.build) ? await timeline.last(ASPECT.build, write.stamp) : undefined;
+  const build = write && timeline.has(ASPECT.build) ? await timeline.last(ASPECT.build, write.stamp) : undefined;
   if (!write || !build?.value || timeOf(build.stamp) !== timeOf(write.stamp)) return write;
   const builtAt = parseTime(textAt(await reader.contents.get(build.value), 'builtAt') ?? '');
   return builtAt !== null && builtAt < timeOf(write.stamp) ? { ...write, stamp: endOf(builtAt) } : write;
@@ -39,7 +38,7 @@ export async function writesOf(
   most: number,
   at: Micros = dataset.moment.at,
 ): Promise<Point[]> {
-  const timelines = (await timelinesAbout(reader, dataset)).filter(({ source }) => jobOf(source));
+  const timelines = await timelinesOfWriters(reader, dataset);
   const writes: Point[] = [];
   for (let upTo: Stamp = endOf(at); writes.length < most; ) {
     const points = await mapAll(timelines, async (timeline) =>

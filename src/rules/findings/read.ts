@@ -57,9 +57,9 @@ export async function activeFindingsOn(reader: Reader, asset: Asset): Promise<Fi
 }
 
 /** The owners to tell. A column without an owner falls to the owners of its dataset. */
-export async function answerableFor(reader: Reader, asset: Asset | undefined): Promise<string[]> {
+export function answerableFor(reader: Reader, asset: Asset | undefined): string[] {
   const own = namesOf(asset?.presentLabels ?? [], 'owner');
-  return own.length > 0 || !asset ? own : namesOf((await reader.get(asset.container.key, NOW)).presentLabels, 'owner');
+  return own.length > 0 || !asset ? own : namesOf(reader.admitted(asset.container.key).labels, 'owner');
 }
 
 export async function ownersOfFinding(reader: Reader, { target }: Finding): Promise<string[]> {

@@ -22,6 +22,8 @@ export interface Subject extends KeyedName {
   since: Micros;
   /** The jobs, scans and other sources that have a timeline about this subject. */
   sources: string[];
+  /** The jobs among them that have completed a write of it. A table may have thousands of readers besides. */
+  writers?: string[];
   watches: Watch[];
   /** Stewards' declarations and descriptions. */
   declarations: AimedDeclaration[];
@@ -214,7 +216,10 @@ export function undatedValue({ value }: Point): string {
   return value.slice(value.indexOf(' ') + 1);
 }
 
-export function timelinesOf(storage: Storage, subjects: readonly Subject[]): Promise<Timeline[]> {
+export function timelinesOf(
+  storage: Storage,
+  subjects: readonly Pick<Subject, 'key' | 'sources'>[],
+): Promise<Timeline[]> {
   return flatMapAll(subjects, ({ key, sources }) =>
     mapAll(sources.toSorted(), (source) => Timeline.open(storage, source, key)),
   );

@@ -78,6 +78,10 @@ export class Timeline {
     return Object.keys(this.head.newest);
   }
 
+  has(aspect: string): boolean {
+    return aspect in this.head.newest;
+  }
+
   changes(aspect: string): readonly Point[] {
     return this.changeLists.of(aspect);
   }
