@@ -77,7 +77,7 @@ test("a first parse lags, reads say so, and the producer's edges hold meanwhile"
 test('tags from before a parse never come with word that no parse is pending', async () => {
   parser.hold();
   await night(10);
-  // The parse is applied after the dataset, with its tags, was read, and before the pending parses are counted.
+  // The parse is applied after the column, with its tags, was read, and before the pending parses are counted.
   const { run } = Database.prototype;
   const spy = jest.spyOn(Database.prototype, 'run').mockImplementation(async function (...call) {
     if (call[0].name === 'query/parsing/pending') {
@@ -87,12 +87,9 @@ test('tags from before a parse never come with word that no parse is pending', a
     }
     return run.apply(this, call);
   });
-  const read = () => t.read('b', 'tags { name } possibleTags { name } parsePending');
-  const before = await t.read('b', 'tags { name } possibleTags { name }');
-  const [overtaken, after] = [await read(), await read()];
-  expect(overtaken).toEqual(after);
-  expect(after.parsePending).toBe(false);
-  expect(after).not.toMatchObject(before);
+  const read = () => t.read('b.h', 'tags { name } dataset { parsePending }');
+  expect(await t.read('b.h', 'tags { name }')).toEqual({ tags: [{ name: 'pii' }] });
+  expect(await read()).toEqual({ tags: [], dataset: { parsePending: false } });
 });
 
 test("a known parse applies in the run's own commit, on any server", async () => {
