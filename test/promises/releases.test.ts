@@ -11,7 +11,7 @@ import { STORE_FORMAT } from '../../src/store/neo4j/migrations.js';
 import { verifyProof } from '../../src/verifier/verify.js';
 import { exported, problemsIn } from '../features/backup/exports.js';
 import { governed } from '../support/governance.js';
-import { startServer, wipe } from '../support/server.js';
+import { parsedAt, startServer, wipe } from '../support/server.js';
 import { ADMIN_KEY, record } from './record.js';
 import { loadStore } from './store.js';
 import { routes, surface } from './surface.js';
@@ -28,17 +28,16 @@ describe.each(BASELINES)('%s', (name) => {
   const read = (file) => gunzipSync(readFileSync(`${FOLDER}/${name}/${file}.json.gz`)).toString();
   const release = JSON.parse(read('release'));
 
-  /** An upgrade adds one command to the journal and the feed, and all before that must be as it was. */
+  /** An upgrade adds one command to the journal and the feed, and parses SQL again. All else must be as it was. */
   async function expectSameAnswers(t) {
+    await parsedAt(t.url, ADMIN_KEY);
     const { audit, journal, ...graph } = await t.gql(release.question);
     const { audit: feed, journal: older, ...before } = release.answer;
     const upgrade = expect.objectContaining({ kind: 'COMMAND' });
     const upgrades = name.startsWith(`format-${STORE_FORMAT}`) ? [] : [upgrade];
-    expect([graph, audit.nodes, journal.size]).toEqual([
-      before,
-      [...feed.nodes, ...upgrades],
-      older.size + upgrades.length,
-    ]);
+    const { facts } = await t.ask(`journal { facts(first: ${journal.size}) { nodes { kind } } }`);
+    const added = facts.nodes.slice(older.size).filter(({ kind }) => kind !== 'PARSE');
+    expect([graph, audit.nodes, added]).toEqual([before, [...feed.nodes, ...upgrades], upgrades]);
     const { consistencyProof } = await t.ask(`journal { consistencyProof(from: ${older.size}) { fromRoot } }`);
     expect(consistencyProof.fromRoot).toBe(older.root);
   }
