@@ -1,16 +1,30 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
-const SECTIONS = ['base', 'tenfold', 'labelled', 'governed', 'aged', 'restless', 'contended', 'audited', 'released'];
+const SECTIONS = [
+  'base',
+  'tenfold',
+  'labelled',
+  'governed',
+  'aged',
+  'restless',
+  'streamed',
+  'contended',
+  'audited',
+  'released',
+];
 const WORKLOADS = [
   'first-night',
   'upstream',
   'table',
   'search',
   'impact',
+  'after-start',
   'repeat-1',
   'repeat-8',
   'repeat-batches',
+  'repeat-kafka',
+  'bare-copy',
   'tag-hub',
   'subscribers',
   'own-sources',
@@ -39,7 +53,9 @@ export const USAGE = `Usage: npm run bench -- [options]
   --cpu-prof DIR    run the server under --cpu-prof, and leave a profile of each section here
 
   MARQUEZ_URL            a fresh Marquez, for the base section
-  MARQUEZ_POSTGRES_URL   its database, for psql to vacuum and measure`;
+  MARQUEZ_POSTGRES_URL   its database, for psql to vacuum and measure
+  KAFKA_BROKERS          HOST:PORT of a broker, for the streamed section
+  DATA_RENTGEN_URL       a fresh Data.Rentgen that reads from that broker`;
 
 function wholeNumber(flag, text, least) {
   if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
@@ -87,5 +103,7 @@ export function readOptions(args, env) {
     saved: values.saved.map(path),
     profileFolder: path(values['cpu-prof']),
     peer,
+    brokers: env.KAFKA_BROKERS,
+    dataRentgenUrl: env.DATA_RENTGEN_URL,
   };
 }

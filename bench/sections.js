@@ -1,5 +1,6 @@
 // What each section runs, and in what order. Each has a fresh store, so it gives the same alone as after the others.
 import { Marquez } from './servers/marquez.js';
+import { streamed } from './streamed.js';
 import { figure } from './timing.js';
 import { Trial } from './trial.js';
 import { contention } from './workloads/contention.js';
@@ -14,7 +15,7 @@ import { BATCHES, EIGHT_SENDERS, labelReports, ONE_SENDER, repeatedNights, warmU
 import { ownSources, takeOwnership } from './workloads/ownership.js';
 import { nightsInTurn } from './workloads/paired.js';
 import { producers } from './workloads/producers.js';
-import { smallRead } from './workloads/reads.js';
+import { afterStart, smallRead } from './workloads/reads.js';
 import { subscribers } from './workloads/subscribers.js';
 
 const READS = { upstream: smallRead('upstream'), table: smallRead('table'), search: smallRead('search') };
@@ -54,7 +55,7 @@ async function onHeadwater(plan, workloads, { firstNight = false, earlier, contr
 }
 
 const LABELLING = { 'tag-hub': tagHub, subscribers, 'own-sources': ownSources };
-const BASE = { ...READS, impact, ...REPEATS, ...LABELLING };
+const BASE = { ...READS, impact, ...REPEATS, ...LABELLING, 'after-start': afterStart };
 
 /** A peer that fails leaves a problem, and Headwater is measured alone. */
 async function tryToLoad(peer) {
@@ -165,4 +166,4 @@ async function released(plan) {
   await onHeadwater({ ...plan, controlCheckout }, workloads, { controlled: true });
 }
 
-export const SECTIONS = { base, tenfold, labelled, governed, aged, restless, contended, audited, released };
+export const SECTIONS = { base, tenfold, labelled, governed, aged, restless, streamed, contended, audited, released };

@@ -10,6 +10,8 @@ export class Trial {
   nights = 0;
   /** A second trial, which takes turns with this one. */
   control;
+  /** The Kafka topic that its server reads, if any. */
+  topic;
   #peer;
 
   constructor({ section, options, results, tables = options.tables }, { stack, peer }) {
@@ -22,8 +24,9 @@ export class Trial {
   /** On a fresh Headwater, which is removed afterwards. */
   static onHeadwater(plan, use, name = plan.section) {
     const { profileFolder: folder } = plan.options;
-    return Stack.with({ profile: folder && { folder, name }, checkout: plan.checkout }, (stack) =>
-      use(new Trial(plan, { stack })),
+    return Stack.with(
+      { profile: folder && { folder, name }, checkout: plan.checkout, settings: plan.settings },
+      (stack) => use(new Trial(plan, { stack })),
     );
   }
 

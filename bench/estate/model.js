@@ -63,10 +63,11 @@ export class Model {
   }
 
   /** The column and all that it is made from, with the edges among them. */
-  upstream(start) {
+  upstream(start, { indirect = true } = {}) {
     const [columns, edges] = [new Set([start]), []];
     for (const column of columns) {
       for (let edge = this.#firstEdge[column]; this.#to[edge] === column; edge += 1) {
+        if (!indirect && this.#kind[edge] === INDIRECT) continue;
         columns.add(this.#from[edge]);
         edges.push([this.#from[edge], column]);
       }

@@ -1,6 +1,6 @@
 // What is asked of the estate, and declared on it. Both servers get the same.
 import { median } from '../timing.js';
-import { COLUMNS, NAMESPACE } from './events.js';
+import { COLUMNS, LAYERS, NAMESPACE } from './events.js';
 
 const QUESTIONS = 40;
 const TEAMS = 50;
@@ -17,10 +17,10 @@ export function searchWords(model) {
   return reportTables(model).map((name) => name.split('.').at(-1));
 }
 
-/** Upstream sets run from a few columns to hundreds, so these are the last-layer columns nearest the median size. */
-export function typicalColumns(model) {
+/** Upstream sets run from a few columns to hundreds, so these are the columns of a layer that are nearest the median size. */
+export function typicalColumns(model, layer = LAYERS - 1) {
   const sized = model.tables
-    .slice(-model.width)
+    .slice(layer * model.width, (layer + 1) * model.width)
     .flatMap((dataset) => COLUMNS.map((name) => ({ namespace: NAMESPACE, dataset, name })))
     .map((column) => ({ column, size: model.upstream(model.column(column)).columns.length }));
   const typical = median(sized.map(({ size }) => size));

@@ -21,6 +21,9 @@ const TITLES = {
   'repeat-1/rate': 'Repeated night, 1 sender',
   'repeat-8/rate': 'Repeated night, 8 senders',
   'repeat-batches/rate': 'Repeated night, batches',
+  'repeat-kafka/rate': 'Repeated night',
+  'after-start/early': 'All upstream, in the first 15 calls after a start',
+  'after-start/first': 'The very first of those calls',
   'disk/perEvent': 'Disk per repeated event',
   'upstream/time': 'All upstream of a last-layer column, with edges',
   'table/time': 'A table with its columns, tags and owners',
@@ -71,6 +74,7 @@ const afterPeer = (figure, times) => line(figure, better(times), 'Marquez', `pee
 const besideControl = (section, figures, target, baseline = 'base') =>
   figures.map((figure) => line(figure, target, baseline, `${section}/${figure}Control`));
 const besidePeer = (figure, times, baseline = 'Marquez') => besideControl('base', [figure], better(times), baseline)[0];
+const besideRentgen = (figure, times) => besideControl('streamed', [figure], better(times), 'Data.Rentgen')[0];
 
 export const TABLES = [
   {
@@ -91,6 +95,8 @@ export const TABLES = [
       line('own-sources/perLabel', within(2), "the hub's tag", 'base/own-sources/hubPerLabel'),
       line('own-sources/perAnyLabel', within(2), "the hub's tag", 'base/own-sources/hubPerAnyLabel'),
       line('subscribers/heard', within(3), 'the mutation, unheard', 'base/subscribers/alone'),
+      line('after-start/early', within(2), 'warm', 'base/after-start/warm'),
+      line('after-start/first'),
     ],
   },
   {
@@ -141,6 +147,18 @@ export const TABLES = [
       within(2),
       'after 150',
     ),
+  },
+  {
+    section: 'streamed',
+    title: () => 'From Kafka, beside Data.Rentgen',
+    lines: [
+      { ...besideRentgen('first-night/rate', 2), title: 'First night' },
+      { ...line('first-night/rate', within(1.3), 'Neo4j alone', 'streamed/bare-copy/rate'), title: 'First night' },
+      besideRentgen('repeat-kafka/rate', 4),
+      { ...besideRentgen('upstream/time', 2), title: 'All upstream of a column ten layers deep' },
+      besideRentgen('table/time', 2),
+      besideRentgen('search/time', 2),
+    ],
   },
   {
     section: 'contended',

@@ -13,20 +13,29 @@ export class BareCypher {
   }
 
   /** Runs a file of bench/cypher in one round trip. `ms` includes the commit. */
-  async run(name, parameters) {
+  async #timed(name, parameters) {
     const text = readFileSync(new URL(`../cypher/${name}.cypher`, import.meta.url), 'utf8');
-    const session = this.#driver.session({ database: this.#database });
+    const session = this.#driver.session({ database: this.#database, fetchSize: -1 });
     try {
       const began = performance.now();
       const { records } = await session.run(text, parameters);
-      const ms = performance.now() - began;
-      if (records.length !== 1) {
-        throw new Error(`${name}.cypher gave ${records.length} rows. Has the store's format changed?`);
-      }
-      return { ms, answer: records[0].get('answer') };
+      return { ms: performance.now() - began, records };
     } finally {
       await session.close();
     }
+  }
+
+  /** For a statement that gives one row, with an `answer`. */
+  async run(name, parameters) {
+    const { ms, records } = await this.#timed(name, parameters);
+    if (records.length !== 1) {
+      throw new Error(`${name}.cypher gave ${records.length} rows. Has the store's format changed?`);
+    }
+    return { ms, answer: records[0].get('answer') };
+  }
+
+  async rows(name) {
+    return (await this.#timed(name)).records.map((record) => record.toObject());
   }
 
   async keyOf(column) {

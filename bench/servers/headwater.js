@@ -36,7 +36,10 @@ const UNTIL_APPLIED = { prefer: 'wait=240' };
 
 export class Headwater extends Http {
   hasBatches = true;
+  hasTags = true;
   hasOwners = true;
+  hasIndirectEdges = true;
+  searchesJobs = true;
 
   async graphql(query, variables) {
     const { ms, text } = await this.send('POST', '/graphql', JSON.stringify({ query, variables }));

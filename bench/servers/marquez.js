@@ -9,7 +9,10 @@ const NAMESPACE_PATH = `/api/v1/namespaces/${encodeURIComponent(NAMESPACE)}`;
 
 export class Marquez extends Http {
   hasBatches = false;
+  hasTags = true;
   hasOwners = false;
+  hasIndirectEdges = true;
+  searchesJobs = true;
   /** Events that were sent again. Marquez stores each attempt. */
   retries = 0;
   #postgresUrl;

@@ -16,11 +16,15 @@ export class Stack {
   #folder;
   #profile;
   #checkout;
+  #settings;
   #neo4j;
   #server;
 
-  /** Runs the build in `checkout`. With `profile`, a folder and a name, the server leaves a CPU profile there when it stops. */
-  static async with({ profile, checkout = THIS_CHECKOUT }, use) {
+  /**
+   * Runs the build in `checkout`, with `settings` in its environment. With `profile`, a folder and a name, the server leaves
+   * a CPU profile there when it stops.
+   */
+  static async with({ profile, settings, checkout = THIS_CHECKOUT }, use) {
     if (interrupted) throw new Error('The run was interrupted.');
     const stack = new Stack();
     running.add(stack);
@@ -28,6 +32,7 @@ export class Stack {
       stack.#folder = await mkdtemp(join(tmpdir(), 'headwater-bench-'));
       stack.#profile = profile;
       stack.#checkout = checkout;
+      stack.#settings = settings;
       await stack.#start();
       return await use(stack);
     } finally {
@@ -50,6 +55,7 @@ export class Stack {
   #serve({ uri, username, password, database }) {
     const env = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('HEADWATER_'))),
+      ...this.#settings,
       HEADWATER_KEY_DIR: join(this.#folder, 'keys'),
       NEO4J_URI: uri,
       NEO4J_USERNAME: username,
@@ -75,6 +81,12 @@ export class Stack {
   /** The end of what the server printed. */
   get log() {
     return this.#server.output();
+  }
+
+  /** Stops the server and Neo4j, and starts both again on the same store. */
+  async restart() {
+    await this.#stop();
+    await this.#start();
   }
 
   /** Neo4j Community writes a checkpoint on demand only by stopping. Its transaction logs are in another folder. */

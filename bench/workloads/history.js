@@ -32,11 +32,12 @@ export async function age(trial) {
 
 /** As of the end of a rewired night in the middle of the history. */
 export function pastRead(name) {
-  return smallRead(name, (trial) => {
+  const othersOf = (trial) => {
     const number = 2 * Math.floor((trial.options.nights - 1) / 4) + 1;
     const past = { asOf: startOfNight(number + 1), modelThen: new Model(trial.tables, number, { rewired: true }) };
     return { past: SMALL_READS[name](trial, past) };
-  });
+  };
+  return smallRead(name, { othersOf });
 }
 
 /** As of a moment ago, so that the labels which came from upstream are worked out, and must be today's. */

@@ -13,11 +13,13 @@ const WARM_UP_TABLES = 200;
 export const rateOf = ({ events, ms }) => (events / ms) * 1000;
 
 /** A first and a repeated night of a small estate, in another namespace and before the real one begins. */
+export function warmUpNights(options) {
+  const tables = Math.min(options.tables, WARM_UP_TABLES);
+  return [-3, -2].map((number) => [number, night(tables, number, { namespace: 'warehouse://warm-up' })]);
+}
+
 export async function warmUp({ server, options }) {
-  for (const number of [-3, -2]) {
-    const runs = night(Math.min(options.tables, WARM_UP_TABLES), number, { namespace: 'warehouse://warm-up' });
-    await sendRuns(server, runs, EIGHT_SENDERS);
-  }
+  for (const [, runs] of warmUpNights(options)) await sendRuns(server, runs, EIGHT_SENDERS);
 }
 
 /** Takes the next night. Returns the check that all that was sent on it is stored. */

@@ -1,6 +1,6 @@
 // The small reads. Each is a list of questions, and a way to ask one that checks the answer and gives its time.
 import { checkEqual, checkSame } from '../checks.js';
-import { FIELDS, jobName } from '../estate/events.js';
+import { FIELDS, jobName, LAYERS } from '../estate/events.js';
 import { HUB_TAG, REPORT_LABELS, reportTables, searchWords, typicalColumns } from '../estate/questions.js';
 import { capped, figure, median, repeat } from '../timing.js';
 
@@ -8,14 +8,16 @@ const PAGE = 20;
 const WARM_UP = { times: 1000, seconds: 5, atLeast: 2 };
 const TURN = { times: 20, seconds: 2 };
 const TURNS = 10;
+const FIRST_CALLS = 15;
 
-function upstream({ server, model }, { asOf, modelThen = model } = {}) {
-  const questions = typicalColumns(model);
-  const sizes = questions.map((column) => modelThen.upstream(modelThen.column(column)).columns.length);
+function upstream({ server, model }, { asOf, layer, modelThen = model } = {}) {
+  const questions = typicalColumns(model, layer);
+  const expected = (column) => modelThen.upstream(modelThen.column(column), { indirect: server.hasIndirectEdges });
+  const sizes = questions.map((column) => expected(column).columns.length);
   const arrow = (ends) => ends.join(' > ');
   const ask = async (column) => {
     const answer = await server.upstream(column, asOf);
-    const { columns, edges } = modelThen.upstream(modelThen.column(column));
+    const { columns, edges } = expected(column);
     const nameOf = (number) => modelThen.nameOf(number);
     checkSame('Upstream columns', answer.columns, columns.map(nameOf));
     checkSame(
@@ -37,7 +39,7 @@ function table({ server, model }, { asOf, hubInFlux = false } = {}) {
     const answer = await server.table(name, asOf);
     checkEqual('The table', answer.name, name);
     checkSame(`The columns of ${name}`, answer.columns.map(typed), FIELDS.map(typed));
-    for (const asset of [answer, ...answer.columns]) {
+    for (const asset of server.hasTags ? [answer, ...answer.columns] : []) {
       checkEqual(`The labels of ${asset.name}`, labelsOf(asset), expected);
     }
     return answer.ms;
@@ -50,13 +52,15 @@ function search({ server, model }) {
   const questions = searchWords(model);
   const matches = (word) => model.tables.filter((name) => name.includes(word)).flatMap((name) => [name, jobName(name)]);
   const expected = new Map(questions.map((word) => [word, new Set(matches(word))]));
+  // A table of the first layer exists only if a job reads it.
+  const size = server.searchesJobs ? PAGE : LAYERS - 1;
   const ask = async (word) => {
-    const { ms, hits } = await server.search(word, PAGE);
+    const { ms, hits } = await server.search(word, size);
     const right = hits.filter(({ name }) => expected.get(word).has(name));
     checkEqual(
       `Right hits for ${word}`,
       new Set(right.map(({ namespace, name }) => `${namespace} ${name}`)).size,
-      PAGE,
+      size,
     );
     return ms;
   };
@@ -88,10 +92,21 @@ export async function timeReads(reads, options) {
 }
 
 /** On a trial and on its control, if it has one. `othersOf` gives more reads to take turns with. */
-export function smallRead(name, othersOf) {
-  const read = SMALL_READS[name];
+export function smallRead(name, { othersOf, ...variant } = {}) {
+  const read = (trial) => SMALL_READS[name](trial, variant);
   return (trial) => {
     const beside = trial.control && { timeControl: read(trial.control) };
     return timeReads({ time: read(trial), ...beside, ...othersOf?.(trial) }, trial.options);
   };
+}
+
+/** What a user meets after a start of the server and Neo4j, and the same read once it has been asked for a thousand times. */
+export async function afterStart(trial) {
+  const began = performance.now();
+  await trial.stack.restart();
+  const restart = figure('ms', [performance.now() - began]);
+  const read = upstream(trial);
+  const times = await repeat({ times: FIRST_CALLS }, (call) => read.ask(read.questions[call]));
+  const warm = await timeReads({ warm: read }, trial.options);
+  return { restart, first: figure('ms', times.slice(0, 1)), early: figure('ms', times), ...warm };
 }
