@@ -9,12 +9,14 @@ import { startingPositions } from './positions.js';
 import { type Message, nameOf, type Position, type SessionOptions, type WorkerEvent } from './protocol.js';
 
 const BATCH_SIZE = 500;
+/** With more than one batch in hand, the server reads the next while Neo4j commits the last. */
+const BATCHES_IN_HAND = 6;
 /** How often to look for missing topics, and to measure the lag while waiting for the store. */
 const CHECK_MILLISECONDS = 2000;
 
 export interface Server {
   send(notice: WorkerEvent): void;
-  /** Resolves once the messages are stored. */
+  /** Resolves once the messages, and all that were given before them, are stored. */
   store(messages: Message[]): Promise<void>;
 }
 
@@ -28,6 +30,9 @@ export class Session {
   private hasRebalanced = false;
   private positions: Position[] = [];
   private endOffsets = new Map<string, bigint[]>();
+  /** The batches that the server was given, oldest first. Each resolves when its offsets are committed. */
+  private readonly inHand: Promise<void>[] = [];
+  private storing: Promise<void> = Promise.resolve();
   private committing: Promise<void> = Promise.resolve();
 
   constructor(
@@ -116,6 +121,7 @@ export class Session {
       if (stream.resume().readableLength === 0) await once(stream, 'fetch', { signal }).catch(() => undefined);
     }
     stream.destroy();
+    await this.waitForBatches(0);
   }
 
   private async storeBuffered(stream: MessagesStream<Buffer, Buffer, Buffer, Buffer>): Promise<void> {
@@ -128,14 +134,28 @@ export class Session {
     // These offsets are also past the markers and aborted batches that follow the last message.
     const fetchedTo = new Map([...stream.offsetsToFetch].map(([key, offset]) => [key.replace(':', '-'), offset]));
     if (messages.length > 0) await this.measureLag();
-    for (const batch of chunks(messages, BATCH_SIZE)) {
-      if (this.hasRebalanced) return;
-      const measuring = setInterval(() => void this.measureLag(), CHECK_MILLISECONDS);
-      await this.server.store(batch);
-      clearInterval(measuring);
-      await this.advance(new Map(batch.map((message) => [nameOf(message), message.offset + 1n])));
+    const batches = [...chunks(messages, BATCH_SIZE)];
+    const last = batches.pop() ?? [];
+    for (const batch of batches) {
+      await this.store(batch, new Map(batch.map((message) => [nameOf(message), message.offset + 1n])));
     }
-    await this.advance(fetchedTo);
+    await this.store(last, fetchedTo);
+  }
+
+  private async store(batch: Message[], offsets: Map<string, bigint>): Promise<void> {
+    if (this.hasRebalanced) return;
+    if (batch.length > 0) this.storing = this.server.store(batch);
+    const committed = this.storing.then(() => this.advance(offsets));
+    // A failure is thrown when the batch is waited for.
+    committed.catch(() => undefined);
+    this.inHand.push(committed);
+    await this.waitForBatches(BATCHES_IN_HAND - 1);
+  }
+
+  private async waitForBatches(left: number): Promise<void> {
+    const measuring = setInterval(() => void this.measureLag(), CHECK_MILLISECONDS);
+    while (this.inHand.length > left) await this.inHand.shift();
+    clearInterval(measuring);
   }
 
   private async advance(offsets: Map<string, bigint>): Promise<void> {
@@ -151,7 +171,7 @@ export class Session {
       (consumer.assignments ?? []).some((given) => given.topic === topic && given.partitions.includes(partition));
     const offsets = positions.filter(isOurs).map((position) => ({ ...position, leaderEpoch: -1 }));
     if (offsets.length === 0) return;
-    this.committing = consumer.commit({ offsets });
+    this.committing = this.committing.then(() => consumer.commit({ offsets }));
     await this.committing;
   }
 

@@ -67,24 +67,24 @@ export class Subscription {
     });
     const send = (command: WorkerCommand): void => worker.postMessage(command, []);
     let storing = Promise.resolve();
-    const stop = (): void => void storing.then(() => send('stop'));
+    const settled = (): Promise<void> => storing.catch(() => undefined);
+    const stop = (): void => void settled().then(() => send('stop'));
     signal.addEventListener('abort', stop);
     worker.on('error', (error) => this.fail(messageOf(error)));
     worker.on('message', (event: WorkerEvent) => {
       if (event.type !== 'messages') return this.handle(event);
       if (signal.aborted) return;
-      storing = this.sink.store(event.messages, signal).then(
-        () => send('stored'),
-        (error: unknown) => {
-          this.fail(messageOf(error));
-          send('stop');
-        },
-      );
+      // The replies keep the order of the batches, so that no offset is committed past a message that is not stored.
+      storing = Promise.all([storing, this.sink.store(event.messages, signal)]).then(() => send('stored'));
+      storing.catch((error: unknown) => {
+        this.fail(messageOf(error));
+        send('stop');
+      });
     });
     await new Promise((resolve) => worker.once('exit', resolve));
     signal.removeEventListener('abort', stop);
     this.sink.setLag();
-    await storing;
+    await settled();
   }
 
   private handle(event: Exclude<WorkerEvent, { type: 'messages' }>): void {

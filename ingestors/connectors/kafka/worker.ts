@@ -10,13 +10,11 @@ import { Session } from './session.js';
 const LEAVING_MILLISECONDS = 3000;
 
 const port = required(parentPort, 'the server');
-const awaited: Partial<Record<WorkerCommand, () => void>> = {};
-port.on('message', (command: WorkerCommand) => awaited[command]?.());
+const awaited: Record<WorkerCommand, (() => void)[]> = { stored: [], stop: [] };
+port.on('message', (command: WorkerCommand) => awaited[command].shift()?.());
 
 function next(command: WorkerCommand): Promise<void> {
-  return new Promise((resolve) => {
-    awaited[command] = resolve;
-  });
+  return new Promise((resolve) => awaited[command].push(resolve));
 }
 
 function send(event: WorkerEvent): void {

@@ -13,6 +13,8 @@ import type { KafkaMetrics } from './metrics.js';
 
 /** Stores each message, either as a fact or among the messages that are set aside. */
 export class KafkaIntake implements Sink {
+  private waitingBatches = 0;
+
   constructor(
     private readonly headwater: Headwater,
     private readonly metrics: KafkaMetrics,
@@ -24,20 +26,23 @@ export class KafkaIntake implements Sink {
   }
 
   store(messages: Message[], signal: AbortSignal): Promise<void> {
-    const { headwater, log } = this;
     return applyEach(
       messages,
       {
         apply: (message) => this.writeOne(message),
-        checkStore: () => headwater.settledHead(),
-        onOutage: (cause) =>
-          cause
-            ? log.warn(`Kafka messages wait for the store. ${messageOf(cause)}`)
-            : log.info('The store takes Kafka messages again.'),
+        checkStore: () => this.headwater.settledHead(),
+        onOutage: (cause) => this.logOutage(cause),
         setAside: (failures) => this.reject(failures),
       },
       signal,
     );
+  }
+
+  /** Several batches wait out one outage, which is logged once. */
+  private logOutage(cause?: unknown): void {
+    if (cause && this.waitingBatches === 0) this.log.warn(`Kafka messages wait for the store. ${messageOf(cause)}`);
+    this.waitingBatches += cause ? 1 : -1;
+    if (this.waitingBatches === 0) this.log.info('The store takes Kafka messages again.');
   }
 
   private async writeOne({ topic, value }: Message): Promise<void> {
