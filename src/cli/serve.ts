@@ -107,6 +107,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     naming,
     kafka: options.kafka,
     log,
+    warmsUp: true,
     onUpgrade: upgradeProgress((message) => log.info(message)),
   }).catch(async (error: unknown) => {
     await store.close();

@@ -2,10 +2,12 @@ import type { Logger } from 'pino';
 import type { KafkaSettings } from '../../../ingestors/connectors/kafka/protocol.js';
 import { startSqlParser } from '../../../ingestors/sql/parser.js';
 import { reread } from '../../apply/fact-kinds/index.js';
+import { messageOf } from '../../base/errors.js';
 import type { SqlParser } from '../../model/facts/sql.js';
 import type { NamingRules } from '../../model/identity/naming.js';
 import type { Database } from '../../store/neo4j/database.js';
 import { upgradeShare } from '../../writer/rebuild.js';
+import { warmUp } from '../graphql/warm-up.js';
 import { consume } from '../kafka/consume.js';
 import { Headwater, type Settings } from '../service/headwater.js';
 import { type Address, listen, type Server } from './listen.js';
@@ -17,6 +19,8 @@ export interface StartOptions extends Address, Settings {
   parser?: SqlParser;
   kafka?: KafkaSettings;
   log: Logger;
+  /** Whether to make the common reads before it returns, so that users do not get the slow first ones. */
+  warmsUp?: boolean;
   /** Told how much of an upgrade is done, from 0 to 1, if the store needs one. */
   onUpgrade?: (share: number) => void;
 }
@@ -24,7 +28,18 @@ export interface StartOptions extends Address, Settings {
 /** Opens the store and serves it. Closing the server leaves the database open. */
 export async function start(
   database: Database,
-  { host, port, corsOrigins, naming, parser = startSqlParser(), kafka, log, onUpgrade, ...settings }: StartOptions,
+  {
+    host,
+    port,
+    corsOrigins,
+    naming,
+    parser = startSqlParser(),
+    kafka,
+    log,
+    warmsUp,
+    onUpgrade,
+    ...settings
+  }: StartOptions,
 ): Promise<Server> {
   const headwater = await Headwater.open(database, { reread, parser }, settings, log);
   const { heads, writer } = headwater;
@@ -42,6 +57,8 @@ export async function start(
       await server.close();
       throw error;
     });
+    // A server that could not warm up is only slower at first.
+    if (warmsUp) await warmUp(headwater).catch((error: unknown) => log.warn(`Could not warm up. ${messageOf(error)}`));
     const subscription = kafka && consume(headwater, kafka, metrics.registry, log);
     const close = async (): Promise<void> => {
       await Promise.all([server.close(), subscription?.close()]);
