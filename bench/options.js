@@ -35,6 +35,7 @@ const WORKLOADS = [
   'producers',
   'evidence',
   'governance',
+  'deep-health',
 ];
 
 export const USAGE = `Usage: npm run bench -- [options]

@@ -4,8 +4,9 @@ import { streamed } from './streamed.js';
 import { figure } from './timing.js';
 import { Trial } from './trial.js';
 import { contention } from './workloads/contention.js';
+import { deepHealth } from './workloads/deep-health.js';
 import { headwaterDisk, peerDisk } from './workloads/disk.js';
-import { evidence, restore } from './workloads/evidence.js';
+import { evidence, inBatches, restore } from './workloads/evidence.js';
 import { applyStarter, classifyHub, governance } from './workloads/governance.js';
 import { histories } from './workloads/histories.js';
 import { age, labelledPastTable, pastRead, rewiredNights } from './workloads/history.js';
@@ -124,7 +125,7 @@ function labelled(plan) {
 }
 
 async function governed(plan) {
-  if (!isWanted(plan, ['first-night', ...Object.keys(REPEATS), 'governance'])) return;
+  if (!isWanted(plan, ['first-night', ...Object.keys(REPEATS), 'governance', 'deep-health'])) return;
   await Trial.withControl(plan, async (trial) => {
     const { control } = trial;
     console.error(`governed: warming up, then loading ${trial.tables} tables, with the policy and without`);
@@ -133,7 +134,7 @@ async function governed(plan) {
     await trial.measure('first-night', () => nightsInTurn(trial, EIGHT_SENDERS, { rounds: 1, seconds: Infinity }));
     for (const one of [trial, control]) await labelReports(one);
     await trial.measure('findings', classifyHub);
-    await trial.measureChosen({ ...REPEATS_IN_TURN, governance });
+    await trial.measureChosen({ ...REPEATS_IN_TURN, governance, 'deep-health': deepHealth });
   });
 }
 
@@ -156,6 +157,7 @@ async function audited(plan) {
   await onHeadwater(plan, { evidence: (trial) => evidence(trial, kept) }, { before });
   if (kept.bytes) {
     await Trial.onHeadwater(plan, (trial) => trial.measure('import', () => restore(trial, kept)), 'import');
+    await Trial.onHeadwater(plan, (trial) => trial.measure('batches', inBatches), 'batches');
   }
 }
 

@@ -1,7 +1,7 @@
 // Every line of the report: its title, our figure, the figure that it is compared with, and the target.
 import { HISTORIES } from '../estate/histories.js';
 
-const costOf = ({ value, unit }) => (unit === 'events/s' ? 1 / value : value);
+const costOf = ({ value, unit }) => (unit.endsWith('/s') ? 1 / value : value);
 
 const better = (times) => ({
   text: `${times}× better`,
@@ -13,6 +13,7 @@ const within = (times) => ({
   ratio: (ours, theirs) => costOf(ours) / costOf(theirs),
   isMet: (ratio) => ratio <= times,
 });
+const under = (seconds) => ({ text: `within ${seconds} s`, isMet: (ms) => ms <= seconds * 1000 });
 /** Two runs of the same night differ by a few percent. */
 const AS_FAST = within(1.1);
 
@@ -57,16 +58,19 @@ const TITLES = {
   'evidence/export': 'Exporting the journal',
   'evidence/verify': 'Verifying the export',
   'import/rate': 'Importing it, until the graph is derived',
+  'import/rebuild': 'Rebuilding the graph',
   'policy/apply': 'Applying the starter policy',
   'findings/opening': 'Tagging the hub, where that opens findings',
   'governance/plan': 'A plan that would close them all',
   'governance/check': "A check that drops every column of the hub's table",
   'governance/why': 'The root cause of a last-layer table',
-  'governance/scorecard': 'The scorecard',
+  'governance/scorecard': 'The scorecard for 8 weeks',
+  'deep-health/time': "A table's page with `health`, 2,000 tables deep",
   'heaps/resident': 'The server, after all that',
 };
 const REPEATS = ['repeat-1/rate', 'repeat-8/rate', 'repeat-batches/rate'];
 const GOVERNANCE = Object.keys(TITLES).filter((figure) => /^(?:findings|governance)\//.test(figure));
+const DEADLINES = { 'governance/why': under(0.3), 'governance/scorecard': under(1), 'evidence/exposure': under(0.5) };
 const READS = ['upstream/time', 'table/time', 'search/time'];
 
 const line = (figure, target, baseline, against) => ({ figure, title: TITLES[figure], target, baseline, against });
@@ -127,7 +131,8 @@ export const TABLES = [
     lines: [
       // Within a fifth of the rate.
       ...besideControl('governed', ['first-night/rate', ...REPEATS], within(1.25), 'no policy'),
-      ...GOVERNANCE.map((figure) => line(figure)),
+      ...GOVERNANCE.map((figure) => line(figure, DEADLINES[figure])),
+      line('deep-health/time', under(0.1)),
     ],
   },
   {
@@ -170,15 +175,18 @@ export const TABLES = [
       line('contention/lost', { text: 'none', isMet: (lost) => lost === 0 }),
       ...Object.keys(TITLES)
         .filter((figure) => figure.startsWith('producers/'))
-        .map((figure) => line(figure, { text: 'within 2 s', isMet: (ms) => ms <= 2000 })),
+        .map((figure) => line(figure, under(2))),
     ],
   },
   {
     section: 'audited',
     title: () => 'For auditors',
-    lines: Object.keys(TITLES)
-      .filter((figure) => /^(?:evidence|import)\//.test(figure))
-      .map((figure) => line(figure)),
+    lines: [
+      ...Object.keys(TITLES)
+        .filter((figure) => figure.startsWith('evidence/'))
+        .map((figure) => line(figure, DEADLINES[figure])),
+      ...['import/rate', 'import/rebuild'].map((figure) => line(figure, AS_FAST, 'batches', 'audited/batches/rate')),
+    ],
   },
   {
     section: 'released',

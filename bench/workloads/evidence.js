@@ -1,4 +1,4 @@
-// What auditors ask for. None of it has a target, but most of it holds up writers.
+// What auditors ask for, and what an admin does with the journal.
 import { createPublicKey } from 'node:crypto';
 import { linesOf } from '../../dist/ingestors/formats/files/lines.js';
 import { ExportCheck } from '../../dist/src/features/backup/check-export.js';
@@ -9,6 +9,7 @@ import { HUB_TAG, REPORT_LABELS, typicalColumns } from '../estate/questions.js';
 import { fullName } from '../servers/headwater.js';
 import { figure, repeat, timeFigures } from '../timing.js';
 import { HubTag } from './hub-tag.js';
+import { BATCHES, sendNight, warmUp } from './ingest.js';
 
 const STATE =
   'query ($tags: [String!]) { labelState(tags: $tags) { assets { asset { name ... on Column { dataset { name } } } } } }';
@@ -110,5 +111,15 @@ export async function restore({ server, model }, { bytes, facts, root }) {
   const { ms, text } = await server.send('POST', '/api/v1/journal', bytes);
   checkEqual('The root after an import', JSON.parse(text).root, root);
   await new HubTag(server, model).checkColumns(true);
-  return { rate: perSecond(facts, ms) };
+  const rebuild = await server.graphql('mutation { graphRebuild { facts } }');
+  await new HubTag(server, model).checkColumns(true);
+  return { rate: perSecond(facts, ms), rebuild: perSecond(facts, rebuild.ms) };
+}
+
+/** What an import is compared with: a fresh server takes the events that the export has, and the hub's tag. */
+export async function inBatches(trial) {
+  const warm = await timed(() => warmUp(trial, BATCHES));
+  const { ms } = await sendNight(trial, BATCHES);
+  const tag = await timed(() => new HubTag(trial.server, trial.model).set(true));
+  return { rate: perSecond(await trial.server.storedFacts(), warm.ms + ms + tag.ms) };
 }

@@ -1,4 +1,4 @@
-// The starter policy, and what is asked of a governed estate. None of the questions has a target.
+// The starter policy, and what is asked of a governed estate.
 
 import { packagePath } from '../../dist/src/base/package-root.js';
 import { readPolicyFiles } from '../../dist/src/rules/policy/files.js';
@@ -10,7 +10,7 @@ import { HubTag } from './hub-tag.js';
 
 const APPLY = 'mutation ($policy: JSON!) { policyApply(policy: $policy) { errors { message } } }';
 const PLAN = 'mutation { policyPlan(policy: {}) { plan { findingsClosed } } }';
-const SCORECARD = 'query ($until: DateTime) { scorecard(weeks: 8, until: $until) { datasets } }';
+const SCORECARD = '{ scorecard(weeks: 8) { datasets } }';
 const WHY = 'query ($of: DatasetRef!) { rootCause(of: $of) { lastGoodRun { state } } }';
 export const CHECK = `mutation ($record: JSON!) { checkRun(records: [{ record: $record }], dryRun: true) { check { verdict } } }`;
 const TIMED = { times: 3, seconds: 60 };
@@ -40,7 +40,7 @@ export async function governance({ server, model, options }) {
   const rounds = await repeat(capped(TIMED, options), async () => {
     const [plan, check] = [await server.graphql(PLAN), await server.graphql(CHECK, { record })];
     const why = await server.graphql(WHY, { of: { namespace: NAMESPACE, name: last } });
-    const scorecard = await server.graphql(SCORECARD, { until: startOfNight(1) });
+    const scorecard = await server.graphql(SCORECARD);
     checkEqual('Findings that no policy would close', plan.data.policyPlan.plan.findingsClosed, totalCount);
     checkEqual("The verdict on dropping the hub's columns", check.data.checkRun.check.verdict, 'FAIL');
     checkEqual('The last good run', why.data.rootCause.lastGoodRun, { state: 'COMPLETED' });

@@ -18,8 +18,8 @@ export function warmUpNights(options) {
   return [-3, -2].map((number) => [number, night(tables, number, { namespace: 'warehouse://warm-up' })]);
 }
 
-export async function warmUp({ server, options }) {
-  for (const [, runs] of warmUpNights(options)) await sendRuns(server, runs, EIGHT_SENDERS);
+export async function warmUp({ server, options }, manner = EIGHT_SENDERS) {
+  for (const [, runs] of warmUpNights(options)) await sendRuns(server, runs, manner);
 }
 
 /** Takes the next night. Returns the check that all that was sent on it is stored. */
