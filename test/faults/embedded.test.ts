@@ -8,11 +8,13 @@ import { afterAll, expect, test } from '@jest/globals';
 import { expectNothingLost, Load, ROUNDS, randomFrom, until } from './load.js';
 import { serving } from './servers.js';
 
+/** A fault here restarts Neo4j, and takes ten times as long as one among replicas. */
+const EMBEDDED_ROUNDS = Math.ceil(ROUNDS / 10);
 const disk = mkdtempSync(join(tmpdir(), 'headwater-disk-'));
 const asRoot = (...words) => execFileSync('env', process.getuid() === 0 ? words : ['sudo', '-n', ...words]);
 let server;
 
-asRoot('mount', '-t', 'tmpfs', '-o', `size=${200 + 20 * ROUNDS}m`, 'tmpfs', disk);
+asRoot('mount', '-t', 'tmpfs', '-o', `size=${200 + 20 * EMBEDDED_ROUNDS}m`, 'tmpfs', disk);
 afterAll(async () => {
   await server?.process.stop('SIGTERM');
   asRoot('umount', '--lazy', disk);
@@ -35,7 +37,7 @@ test(
     const neo4j = () => Number.parseInt(readFileSync(join(disk, 'neo4j', 'neo4j.pid'), 'utf8'));
 
     await load.begin();
-    for (let round = 0; round < ROUNDS; round++) {
+    for (let round = 0; round < EMBEDDED_ROUNDS; round++) {
       await sleep(random(500));
       const killed = neo4j();
       process.kill(killed, 'SIGKILL');
@@ -48,7 +50,7 @@ test(
       rmSync(join(disk, 'filler'));
       await load.progress();
     }
-    for (let round = 1; round < ROUNDS; round++) {
+    for (let round = 1; round < EMBEDDED_ROUNDS; round++) {
       await sleep(random(500));
       await server.process.stop('SIGKILL');
       await server.start();
@@ -65,7 +67,11 @@ test(
     writeFileSync(join(disk, 'neo4j', 'disk-was-full'), '');
     await server.start();
     await load.progress();
-    await expectNothingLost(load, server.url, { neo4jKilled: ROUNDS, diskFilled: ROUNDS, killed: ROUNDS });
+    await expectNothingLost(load, server.url, {
+      neo4jKilled: EMBEDDED_ROUNDS,
+      diskFilled: EMBEDDED_ROUNDS,
+      killed: EMBEDDED_ROUNDS,
+    });
   },
-  600_000 * ROUNDS,
+  600_000 * EMBEDDED_ROUNDS,
 );
