@@ -9,6 +9,9 @@ import type { Statement } from './neo4j/statements.js';
 /** How long a commit waits for the queries that it would disturb. A slower query is overtaken, and runs again. */
 const PATIENCE_MILLISECONDS = 50;
 
+/** A commit that has yet to take the lock, and has not ended by now, is waiting for another server. */
+const BLOCKED_MILLISECONDS = 1000;
+
 /** The nodes that even a repeated event writes. */
 const WRITTEN_BY_ALL = /:(?:Fact|Run|Record|Changes|Warning|Head)\b/;
 /** Contents never change. */
@@ -129,7 +132,7 @@ export class Isolation {
   }
 
   /** Waits until a commit may be made. Returns the function to call once it has been made, or has failed. */
-  async admit(writes: Writes): Promise<() => void> {
+  async admit(writes: Writes, hasLock: boolean = true): Promise<() => void> {
     const { promise: ended, resolve } = Promise.withResolvers<void>();
     const commit = { writes, isImminent: false, ended };
     this.waiting = commit;
@@ -140,10 +143,20 @@ export class Isolation {
     if (disturbed().length > 0) {
       await Promise.race([Promise.all(disturbed().map((view) => view.passed())), sleep(PATIENCE_MILLISECONDS)]);
     }
-    for (const view of disturbed()) view.isOvertaken = true;
-    return () => {
+    const overtake = (): void => {
+      for (const view of disturbed()) view.isOvertaken = true;
+    };
+    const letQueriesGo = (): void => {
       if (this.waiting === commit) this.waiting = undefined;
       resolve();
+    };
+    overtake();
+    // Another server may hold the lock for minutes. Queries go on meanwhile, and run again if this commit ends during one.
+    const timer = hasLock ? undefined : setTimeout(letQueriesGo, BLOCKED_MILLISECONDS);
+    return () => {
+      clearTimeout(timer);
+      if (timer && this.waiting !== commit) overtake();
+      letQueriesGo();
     };
   }
 }

@@ -106,7 +106,9 @@ export class Committer {
       transaction = new OptimisticTransaction(this.database, { token: head.token, newFacts, newRuns, newRecords });
       const commit = new Commit(transaction, view, this.readers, head, wanted, found);
       const result = await work(commit);
-      await transaction.commit(commit.close(), async (writes) => (letReadersGo = await this.isolation.admit(writes)));
+      await transaction.commit(commit.close(), async (writes, hasLock) => {
+        letReadersGo = await this.isolation.admit(writes, hasLock);
+      });
       view.publish();
       this.head = commit.head;
       return { result, commit };

@@ -64,20 +64,20 @@ export class OptimisticTransaction implements Cypher {
   }
 
   /** Commits, with the rows of `APPEND`. `admit` is awaited just before any of it can be seen. */
-  async commit(rows: JournalRows, admit: (writes: Writes) => Promise<unknown>): Promise<void> {
+  async commit(rows: JournalRows, admit: (writes: Writes, hasLock: boolean) => Promise<unknown>): Promise<void> {
     const last = { ...rows, ...this.preconditions };
     const isRepeat = !this.begun && this.unsent.length + rows.findings.length === 0;
     const writes = isRepeat ? new Set(rows.records.map(([key]) => key)) : 'anything';
     const isSmall = !this.begun && rows.facts.length <= MOST_FACTS_IN_ONE_STATEMENT;
     const all = isSmall ? merged([...this.unsent.map(({ parameters }) => parameters), last]) : undefined;
     if (all) {
-      await admit(writes);
+      await admit(writes, false);
       const statements = this.unsent.map(({ sent }) => sent);
       return checkPreconditions(this.database.run(between(OPENING, statements, CLOSING), all));
     }
     const { transaction, pipeline } = this.begin();
     await checkPreconditions(pipeline.run(APPEND, last));
-    await admit(writes);
+    await admit(writes, true);
     await transaction.commit();
   }
 

@@ -92,6 +92,14 @@ test('only the sender waits for its facts, on any server, unless it asks not to'
   expect(await answeredOnlyAfter(release, waiting)).toEqual(['b', 'first']);
 });
 
+test('reads go on while an optimistic commit waits for the lock of another server', async () => {
+  const { t, inHaste } = await open();
+  for (let minute = 1; minute < 8; minute++) await t.sendOne(t.done('first', minute, 'a -> first'));
+  await lock();
+  expect(await inHaste(t.done('first', 9, 'a -> first'))).toEqual(PENDING);
+  expect((await t.ask('runs { totalCount }')).totalCount).toBe(8);
+});
+
 test('a batch and a snapshot are acknowledged too, and a bad event in the batch is still refused', async () => {
   const { t, post, producer } = await open();
   const release = await lock();
