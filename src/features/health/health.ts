@@ -19,7 +19,7 @@ import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
 import { type Visit, walk } from '../../query/reader/walk.js';
 import { lastWrittenAt } from '../../query/runs/record.js';
 import { isBlocking, resultsOf, testName, testsOf } from '../../query/runs/tests.js';
-import { activeFindingsOn } from '../../rules/findings/read.js';
+import { activeRunFindingsOn } from '../../rules/findings/read.js';
 import { hasEverFailed } from '../../store/documents/failed-subjects.js';
 import { failuresOf } from './failures.js';
 
@@ -72,7 +72,7 @@ async function failedTests(reader: Reader, dataset: Dataset): Promise<Incident[]
 }
 
 async function breaches(reader: Reader, dataset: Dataset): Promise<Incident[]> {
-  const findings = isNow(dataset.moment) ? await activeFindingsOn(reader, dataset) : [];
+  const findings = isNow(dataset.moment) ? await activeRunFindingsOn(reader, dataset) : [];
   return findings.flatMap(({ kind: own, causedAt, message }) => {
     const kind = KIND_OF_FINDING[own];
     return kind ? [{ kind, dataset, at: causedAt, message }] : [];

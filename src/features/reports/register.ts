@@ -1,15 +1,18 @@
 // A draft of the record of processing activities that Article 30 of the GDPR asks of a controller.
-import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../../base/collections.js';
+import { difference, getOrAdd, isDefined, mapAll, unique } from '../../base/collections.js';
 import type { DatasetState } from '../../model/graph/state.js';
-import { namesOf, shownLabels } from '../../model/labels/labels.js';
+import { type Label, labelOf, namesOf, shownLabels } from '../../model/labels/labels.js';
 import { lengthOf } from '../../model/policy/durations.js';
 import type { Policy } from '../../model/policy/format.js';
 import { entryIn, isPersonal, retentionOf, valuesOf } from '../../model/policy/vocabulary.js';
 import { allSelectorTargets } from '../../query/policy/selector-targets.js';
 import { policyAt } from '../../query/policy/versions.js';
-import { inNameOrder, liveColumnsOf } from '../../query/reader/find.js';
+import { inNameOrder } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Asset, Dataset, Reader } from '../../query/reader/reader.js';
+import { statement } from '../../store/neo4j/statements.js';
+
+const COLUMN_NAMES = statement<{ label: Label; names: string[] }>('features/reports/column-names');
 
 /** The fields that the register must have, with their headings. The policy may leave some of them blank. */
 export const REGISTER_FIELDS = {
@@ -46,11 +49,12 @@ async function activityOf(reader: Reader, policy: Policy, purpose: string, all: 
   const tags = unique(
     all.flatMap((dataset) => [...personalIn(policy, dataset, 'tag'), ...personalIn(policy, dataset, 'possible')]),
   );
-  const columns = await flatMapAll(datasets, (dataset) => liveColumnsOf(reader, dataset));
+  const columns = await reader.cypher.run(COLUMN_NAMES, {
+    keys: datasets.map(({ key }) => key),
+    labels: tags.map((tag) => labelOf('tag', tag)),
+  });
   const categories = tags.sort().map((tag) => {
-    const names = unique(
-      columns.filter((column) => personalIn(policy, column, 'tag').includes(tag)).map(({ state }) => state.name),
-    );
+    const names = columns.find(({ label }) => label === labelOf('tag', tag))?.names ?? [];
     return names.length > 0 ? `${tag}: ${names.sort().join(', ')}` : tag;
   });
   // If one dataset has no retention period, the whole activity has none.
@@ -71,7 +75,7 @@ async function activityOf(reader: Reader, policy: Policy, purpose: string, all: 
   return {
     ...Object.fromEntries(names.map((name) => [name, fields[name] || undefined])),
     datasets,
-    possibleDatasets: all.filter((dataset) => !datasets.includes(dataset)),
+    possibleDatasets: difference(all, datasets),
     blanks: names.filter((name) => !fields[name]),
   };
 }

@@ -8,7 +8,8 @@ import { namesOf } from '../../model/labels/labels.js';
 import { type AssetRef, findAsset, findTarget } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import { countIn, type Listing, type Placed, wholeListing, wholeNumber } from '../../query/reader/pages.js';
-import type { Asset, Reader } from '../../query/reader/reader.js';
+import type { Asset, Dataset, Reader } from '../../query/reader/reader.js';
+import type { Subject } from '../../store/documents/subjects.js';
 import { statement } from '../../store/neo4j/statements.js';
 
 const FILED = statement<{ key: string; numbers: number[] }>('rules/findings/filed');
@@ -51,9 +52,12 @@ export async function unresolvedFindingsOn(reader: Reader, asset: Asset): Promis
   return (await findingsOn(reader, asset)).filter(isUnresolved);
 }
 
-/** The open and acknowledged findings, which leaves out the waived ones. */
-export async function activeFindingsOn(reader: Reader, asset: Asset): Promise<Finding[]> {
-  return (await findingsOn(reader, asset)).filter(({ status }) => ACTIVE.includes(status));
+/** The open and acknowledged findings that follow from runs. A dataset's names list them, so its others need no read. */
+export async function activeRunFindingsOn(reader: Reader, dataset: Dataset): Promise<Finding[]> {
+  const subjects = await mapAll(subjectsOf(dataset), (key) => reader.records.get<Subject>(key));
+  const numbers = subjects.flatMap((subject) => subject?.watchedFindings ?? []).sort((a, b) => a - b);
+  const findings = await mapAll(numbers, (number) => findingNumbered(reader, number));
+  return findings.filter(isDefined).filter(({ status }) => ACTIVE.includes(status));
 }
 
 /** The owners to tell. A column without an owner falls to the owners of its dataset. */
