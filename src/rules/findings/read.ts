@@ -4,7 +4,7 @@ import { loaderOf } from '../../base/loader.js';
 import { ACTIVE, type Finding, type FindingStatus, isUnresolved, type Severity } from '../../model/findings/finding.js';
 import type { FindingKind } from '../../model/generated.js';
 import { addressOf } from '../../model/identity/platforms.js';
-import { namesOf } from '../../model/labels/labels.js';
+import { labelOf, namesOf } from '../../model/labels/labels.js';
 import { type AssetRef, findAsset, findTarget } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import { countIn, type Listing, type Placed, wholeListing, wholeNumber } from '../../query/reader/pages.js';
@@ -81,6 +81,7 @@ export async function listFindings(reader: Reader, filter: FindingFilter): Promi
     rule: rule?.toLowerCase() ?? null,
     namespace: isDefined(namespace) ? addressOf(reader.naming.namespace(namespace)) : null,
     subjects: filter.asset ? (asset ? subjectsOf(asset) : []) : null,
+    label: isDefined(owner) ? labelOf('owner', owner) : null,
     before: Number.MAX_SAFE_INTEGER,
   };
   const read = async (after: string | undefined, limit: number): Promise<Placed<Finding>[]> => {
