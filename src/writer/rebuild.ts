@@ -44,6 +44,8 @@ const DATASETS_AT_ONCE = 1000;
 const NODES_AT_ONCE = 20_000;
 const FACTS_AT_ONCE = 300;
 const CHUNKS_AT_ONCE = 200;
+/** A commit keeps all its work in memory, and one command may have needed most of the heap. */
+const COMMANDS_MILLISECONDS = 1000;
 
 /** An import that has written nothing for this long has lost its server. */
 const ABANDONED_AFTER: Micros = 90_000_000;
@@ -93,7 +95,7 @@ async function* labellings({ cypher }: Commit): AsyncGenerator<Labelling[]> {
 
 /** Returns the position of the last fact that it replayed. */
 async function replay(commit: Commit, after: number, reread: Reread): Promise<number> {
-  const last = Math.min(after + FACTS_AT_ONCE, commit.head.facts);
+  const [last, began] = [Math.min(after + FACTS_AT_ONCE, commit.head.facts), performance.now()];
   const facts = await loadFacts(commit.cypher, positionsAfter(after, last));
   const { contents } = commit.newStep();
   const payloads = await mapAll(facts, (fact) => payloadOfFact(contents, fact));
@@ -119,6 +121,7 @@ async function replay(commit: Commit, after: number, reread: Reread): Promise<nu
     await commit.inStep((step) =>
       applyCommand(step, command, parseTime(receivedAt) as Micros, { ...cause, reason: command.reason }),
     );
+    if (performance.now() - began > COMMANDS_MILLISECONDS) return position;
   }
   await takeWaiting();
   return last;
