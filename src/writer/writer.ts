@@ -48,6 +48,7 @@ export class Writer {
   private draining: Promise<void> | undefined;
   private stopping = false;
   private queuedCommands = 0;
+  private exclusiveSince: number | undefined;
   queuedBytes = 0;
 
   constructor(
@@ -60,6 +61,11 @@ export class Writer {
 
   get queueLength(): number {
     return this.queue.length;
+  }
+
+  /** How long a command, a check or a proof has been keeping events waiting. */
+  get busyMilliseconds(): number {
+    return this.exclusiveSince === undefined ? 0 : performance.now() - this.exclusiveSince;
   }
 
   /** Resolves with whether the fact was a repeat. One that fails does not fail the others of its group. */
@@ -195,7 +201,9 @@ export class Writer {
       const [next] = this.queue;
       if (typeof next === 'function') {
         this.queue.shift();
+        this.exclusiveSince = performance.now();
         await next();
+        this.exclusiveSince = undefined;
         continue;
       }
       const group = this.takeGroup();

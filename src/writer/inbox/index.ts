@@ -77,7 +77,9 @@ export class Inbox {
     const wait = Math.min(seconds ?? this.settings.applySeconds ?? APPLY_SECONDS, LIMITS.pendingWaitSeconds);
     const received = { observation, actor, receivedAt: now() };
     const applied = this.apply(received);
-    let duplicate = await within(applied, Math.max(1000 * wait - TRUSTED_MILLISECONDS, 0));
+    // Work that has run for long is unlikely to end soon, so by default its time counts towards the wait.
+    const waited = (seconds ?? this.settings.applySeconds) === undefined ? this.writer.busyMilliseconds : 0;
+    let duplicate = await within(applied, Math.max(1000 * wait - TRUSTED_MILLISECONDS - waited, 0));
     if (duplicate !== undefined) return { duplicate };
     if (await this.wasJournalledWithSecrets(observation)) return { duplicate: true };
     // From here on a failure is not the sender's concern: the drain tries the stored copy again.
