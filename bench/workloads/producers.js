@@ -48,7 +48,8 @@ export async function producers(trial) {
   const works = {
     tag: () => new HubTag(server, model).set(true),
     queries: () => times(2, () => server.graphql(LINEAGE, { column: HUB })),
-    proof: () => server.send('GET', `/api/v1/proof?tag=${HUB_TAG}&depth=2`),
+    // In a large estate the proof is refused for its size, after work that producers must not notice either.
+    proof: () => server.exchange('GET', `/api/v1/proof?tag=${HUB_TAG}&depth=2`),
     checks: () => times(3, () => server.graphql(CHECK, { record })),
     policy: () => applyStarter(trial),
     rebuild: () => server.graphql('mutation { graphRebuild { facts } }'),
