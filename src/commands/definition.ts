@@ -40,8 +40,8 @@ export interface Definition<Payload> {
 /** A command whose mutation is answered from its definition alone, and so needs no resolver. */
 export interface MutationDefinition<Input, Payload, Result> extends Definition<Payload> {
   roles: readonly Role[];
-  /** Checks the input under the writer's lock. It throws a `Refusal` if the command cannot apply. */
-  prepare: (reader: Reader, input: Input, caller: Caller) => Promise<Payload>;
+  /** Checks the input under the writer's lock. It throws a `Refusal` if the command cannot apply, and returns nothing if there is nothing to do. */
+  prepare: (reader: Reader, input: Input, caller: Caller) => Promise<Payload | undefined>;
   /** Commands that are journalled just before this one, in the same commit. */
   implies?: (reader: Reader, payload: Payload) => Promise<{ command: string }[]>;
   /** What the mutation returns besides `errors` and `effect`. The reader sees the command's effect. */

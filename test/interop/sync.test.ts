@@ -22,6 +22,11 @@ let t;
 const column = ([table, name]) => ({ column: { namespace: NAMESPACE, dataset: `shop.${table}`, name } });
 const sync = (...words) => start(['sync', ...words, '--url', server.url], postgres.env).finished();
 
+const unenforced = async () =>
+  (await t.ask('findings(filter: { kinds: [UNENFORCED] }) { nodes { message } }')).nodes
+    .map(({ message }) => message)
+    .sort((a, b) => a.localeCompare(b));
+
 /** What a role gets when it tries. */
 async function reads(role, selection) {
   await database.query(`SET ROLE ${role}`);
@@ -70,7 +75,12 @@ afterAll(async () => {
 test('a role loses a column three hops below the tagged source, and nothing else', async () => {
   await t.tag(column(HOPS[0]), 'pii');
   const plan = await sync('plan');
-  expect(plan).toMatchObject({ code: 0, stderr: 'Restricts 3 columns.\n' });
+  expect(plan).toMatchObject({ code: 2, stderr: 'Restricts 3 columns.\n' });
+  expect(await unenforced()).toEqual([
+    'analyst can read marts.Dim "x".Contact. Run `headwater sync apply`.',
+    'analyst can read marts.mailing.recipient. Run `headwater sync apply`.',
+    'intern can read marts.mailing.recipient. Run `headwater sync apply`.',
+  ]);
   expect(plan.stdout).toContain('GRANT SELECT ("id", "unknown_to_lineage") ON "marts"."mailing" TO "analyst";');
   expect(await reads('analyst', 'recipient FROM marts.mailing')).toBe(true);
 
@@ -88,6 +98,9 @@ test('a role loses a column three hops below the tagged source, and nothing else
     expect([role, selection, await reads(role, selection)]).toEqual([role, selection, allowed]);
   }
   expect(await sync('apply')).toEqual({ code: 0, stdout: '', stderr: 'Restricted 0 columns.\n' });
+  expect(await unenforced()).toEqual([]);
+  const journal = await t.ask('journal { size }');
+  expect([(await sync('plan')).code, await t.ask('journal { size }')]).toEqual([0, journal]);
 });
 
 test('access that a plan cannot take away is an error, and is named', async () => {

@@ -1,4 +1,4 @@
-import type { Client } from 'pg';
+import type { ClientBase } from 'pg';
 import { unique } from '../../../src/base/collections.js';
 import { listed } from '../../../src/base/text.js';
 import type { SnapshotDataset } from '../../formats/snapshot/write.js';
@@ -18,7 +18,7 @@ function inheritancesOf({ name: child, is_partition, parents }: RelationRow): In
   return (parents ?? []).map(({ name: parent, columns }) => ({ kind, child, parent, columns: columns ?? [] }));
 }
 
-async function read(client: Client, schemas: readonly string[]): Promise<Catalog> {
+export async function readWith(client: ClientBase, schemas: readonly string[]): Promise<Catalog> {
   await client.query(BEGIN);
   // A pooler may know the database by another name.
   const database = (await client.query<{ name: string }>('SELECT current_database() AS name')).rows[0]?.name;
@@ -59,7 +59,7 @@ async function read(client: Client, schemas: readonly string[]): Promise<Catalog
 export async function readCatalog(address: HostAddress, schemas: readonly string[]): Promise<Catalog> {
   const client = await connect(address, 'headwater scan');
   try {
-    return await read(client, schemas);
+    return await readWith(client, schemas);
   } finally {
     await client.end();
   }

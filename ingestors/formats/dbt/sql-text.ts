@@ -30,7 +30,8 @@ export function withoutFilters(sql: string): string {
 
 /** The words of a text in lower case, including those inside its strings and quoted names. */
 export function wordsIn(text: string): Set<string> {
-  return new Set(text.toLowerCase().match(/[\p{L}\p{N}_$]+/gu));
+  // A dollar sign parts words too, since a routine's body may end as in `people$function$`.
+  return new Set(text.toLowerCase().match(/[\p{L}\p{N}_]+/gu));
 }
 
 /** Whether every word of a name is among `words`. It can give a false positive, but no false negative. */

@@ -1,3 +1,37 @@
+import { count } from '../../base/text.js';
+
+export interface SyncRequest {
+  rulesFile: string;
+  apply: boolean;
+  /** Zero if nothing may be lifted. */
+  mostLifts: number;
+  /** For PostgreSQL. Without it, the PG variables say where. */
+  database?: string;
+  /** For a warehouse that is not seen: the cursor up to which lost tags have been dealt with. */
+  after?: string;
+}
+
+export interface Outcome {
+  lines: string[];
+  restricted: number;
+  liftable: number;
+  lifted: boolean;
+  problems: string[];
+  warnings: string[];
+  /** The warehouse is not as the rules ask. Absent if it is not seen. */
+  differs?: boolean;
+  /** For `after`, next time. PostgreSQL needs none. */
+  cursor?: string;
+}
+
+/** Something that a role can read, and may not. */
+export interface Opening {
+  role: string;
+  what: string;
+  /** The server's name of the table that the tag is on or comes from. */
+  origin: string;
+}
+
 /** Lines for a warehouse, and how many columns they bear on. */
 export interface Steps {
   lines: string[];
@@ -26,4 +60,13 @@ export function linesOf(
   const lifted = lift.columns > 0 && lift.columns <= mostLifts;
   if (!lifted) return { batches: [restrict.lines], lifted };
   return { batches: liftReplaces ? [lift.lines] : [restrict.lines, lift.lines], lifted };
+}
+
+export function outcomeOf(plan: Plan, mostLifts: number): Outcome {
+  const { batches, lifted } = linesOf(plan, mostLifts);
+  const [restricted, liftable, problems] = [plan.restrict.columns, plan.lift.columns, [...plan.problems]];
+  if (mostLifts > 0 && liftable > mostLifts) {
+    problems.push(`Nothing is lifted: that would be ${count(liftable, 'column')}, and --max-lifts is ${mostLifts}.`);
+  }
+  return { lines: batches.flat(), restricted, liftable, lifted, problems, warnings: [] };
 }

@@ -21,6 +21,8 @@ const schema = z
     warehouse: z.enum(['postgres', 'snowflake', 'lakeformation']),
     namespace: filled,
     rules: z.array(rule).min(1, 'it needs at least one'),
+    /** For PostgreSQL: functions that run with their owner's privileges, and are known to give out nothing tagged. */
+    trustedFunctions: z.array(filled).optional(),
   })
   .superRefine(({ warehouse, rules }, context) => {
     const [needed, foreign] =

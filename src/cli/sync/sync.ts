@@ -1,77 +1,19 @@
-import { Client as Postgres } from 'pg';
-import { InvalidInput, messageOf, SetupError } from '../../base/errors.js';
-import { count, listed } from '../../base/text.js';
+import { InvalidInput } from '../../base/errors.js';
+import { listed } from '../../base/text.js';
 import type { Client } from '../../client/client.js';
-import { scrubText } from '../../model/facts/secret-text.js';
+import { recordOpenings } from './findings.js';
 import { lakeFormationPlan } from './lake-formation.js';
-import { linesOf, type Plan } from './plan.js';
-import { postgresPlan } from './postgres.js';
+import { type Outcome, outcomeOf, type SyncRequest } from './plan.js';
+import { syncPostgres } from './postgres/index.js';
 import { readSyncRules, type SyncRules } from './rules.js';
 import { snowflakePlan } from './snowflake.js';
 import { type TaggedTable, TaggedTables } from './tables.js';
 
-export interface SyncRequest {
-  rulesFile: string;
-  apply: boolean;
-  /** Zero if nothing may be lifted. */
-  mostLifts: number;
-  /** For PostgreSQL. Without it, the PG variables say where. */
-  database?: string;
-  /** For Snowflake and Lake Formation: the cursor up to which lost tags have been dealt with. */
-  after?: string;
-}
-
-export interface Outcome {
-  lines: string[];
-  restricted: number;
-  liftable: number;
-  lifted: boolean;
-  problems: string[];
-  warnings: string[];
-  /** For `after`, next time. PostgreSQL needs none. */
-  cursor?: string;
-}
-
 /** A pending event may bring a tag, and a plan without it would leave a column open. */
 const ALL_APPLIED = `query AllApplied { pendingFacts(wait: true) { facts } }`;
-const CONNECT_MILLISECONDS = 10_000;
 
-function outcomeOf(plan: Plan, mostLifts: number): Omit<Outcome, 'warnings'> {
-  const { batches, lifted } = linesOf(plan, mostLifts);
-  const [restricted, liftable, problems] = [plan.restrict.columns, plan.lift.columns, [...plan.problems]];
-  if (mostLifts > 0 && liftable > mostLifts) {
-    problems.push(`Nothing is lifted: that would be ${count(liftable, 'column')}, and --max-lifts is ${mostLifts}.`);
-  }
-  return { lines: batches.flat(), restricted, liftable, lifted, problems };
-}
-
-async function onPostgres(
-  rules: SyncRules,
-  tables: readonly TaggedTable[],
-  request: SyncRequest,
-): Promise<Omit<Outcome, 'warnings'>> {
-  const database = new Postgres({ connectionString: request.database, connectionTimeoutMillis: CONNECT_MILLISECONDS });
-  try {
-    await database.on('error', () => undefined).connect();
-    const plan = await postgresPlan(database, rules, tables);
-    const outcome = outcomeOf(plan, request.mostLifts);
-    if (!request.apply) return outcome;
-    for (const batch of linesOf(plan, request.mostLifts).batches) await database.query(batch.join('\n'));
-    // PostgreSQL only warns when a user may not revoke a grant, so the plan is made again to see what is left.
-    const left = (await postgresPlan(database, rules, tables)).restrict.columns;
-    if (left > 0) {
-      outcome.problems.push(
-        `${count(left, 'column')} can still be read. Connect as the tables' owner, or as a superuser.`,
-      );
-    }
-    return outcome;
-  } catch (error) {
-    if (error instanceof InvalidInput) throw error;
-    throw new SetupError(`PostgreSQL: ${scrubText(messageOf(error) || String((error as NodeJS.ErrnoException).code))}`);
-  } finally {
-    await database.end();
-  }
-}
+/** The warehouses that Headwater does not connect to. It prints their plans. */
+const PLANNERS = { snowflake: snowflakePlan, lakeformation: lakeFormationPlan };
 
 function warningsOf({ warehouse }: SyncRules, tables: readonly TaggedTable[]): string[] {
   const named = (test: (table: TaggedTable) => boolean): string => listed(tables.filter(test).map(({ name }) => name));
@@ -89,19 +31,20 @@ function warningsOf({ warehouse }: SyncRules, tables: readonly TaggedTable[]): s
 }
 
 export async function sync(client: Client, request: SyncRequest): Promise<Outcome> {
-  const rules = await readSyncRules(request.rulesFile);
-  const isPostgres = rules.warehouse === 'postgres';
-  if (request.apply && !isPostgres) {
-    throw new InvalidInput(
-      `Only PostgreSQL can be synced directly. For ${rules.warehouse}, run what \`sync plan\` prints.`,
-    );
+  const written = await readSyncRules(request.rulesFile);
+  const { warehouse } = written;
+  if (request.apply && warehouse !== 'postgres') {
+    throw new InvalidInput(`Only PostgreSQL can be synced directly. For ${warehouse}, run what \`sync plan\` prints.`);
   }
   await client.graphql(ALL_APPLIED, {}, { noTimeout: true });
-  const found = await TaggedTables.read(client, rules);
-  if (!isPostgres) await found.addLosses(request.after);
-  const tables = [...found.all.values()];
-  const warnings = warningsOf(rules, tables);
-  if (isPostgres) return { ...(await onPostgres(rules, tables, request)), warnings };
-  const plan = (rules.warehouse === 'snowflake' ? snowflakePlan : lakeFormationPlan)(rules, tables);
-  return { ...outcomeOf(plan, request.mostLifts), warnings, cursor: found.cursor };
+  const server = await TaggedTables.read(client, written);
+  const warnings = warningsOf(server.rules, [...server.all.values()]);
+  if (warehouse === 'postgres') {
+    const { outcome, database, open } = await syncPostgres(server, request);
+    const unrecorded = await recordOpenings(client, server.namespace, database, open);
+    return { ...outcome, warnings: [...warnings, ...outcome.warnings, ...unrecorded] };
+  }
+  await server.addLosses(request.after);
+  const plan = PLANNERS[warehouse](server.rules, [...server.all.values()]);
+  return { ...outcomeOf(plan, request.mostLifts), warnings, cursor: server.cursor };
 }

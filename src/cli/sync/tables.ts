@@ -1,11 +1,14 @@
 // The tags of one warehouse's tables, as the server has them.
 
-import { getOrAdd, required, unique } from '../../base/collections.js';
+import { getOrAdd, required, unique, uniqueBy } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { allNodes, type Client } from '../../client/client.js';
 import type { SyncedAsset, SyncedDataset } from '../../client/generated.js';
 import { isSeries } from '../../model/identity/parts.js';
 import { addressOf } from '../../model/identity/platforms.js';
+import type { Policy } from '../../model/policy/format.js';
+import { askEach } from '../bulk.js';
+import { withMeanings } from './meanings.js';
 import type { SyncRules } from './rules.js';
 
 export interface TaggedColumn {
@@ -47,22 +50,42 @@ const LOSSES = `query Losses($tags: [String!], $after: String) {
     nodes { tag asset { ${SYNCED_ASSET} } } pageInfo { hasNextPage endCursor } }
 }`;
 
+const STOPS = `query Stops($namespace: String!, $dataset: String!, $name: String!) {
+  result: column(namespace: $namespace, dataset: $dataset, name: $name) { blocks { tag } ruledOut { tag } } }`;
+
+const COLUMNS_PER_REQUEST = 250;
+
+interface Place {
+  table: string;
+  column: string;
+}
+
+const keyOf = ({ table, column }: Place): string => JSON.stringify([table, column]);
+
 export class TaggedTables {
   readonly all = new Map<string, TaggedTable>();
+  private readonly address: string;
 
   private constructor(
     private readonly client: Client,
-    private readonly tags: string[],
-    private readonly address: string,
+    readonly rules: SyncRules,
+    readonly policy: Policy,
+    readonly namespace: string,
     readonly cursor: string,
-  ) {}
+  ) {
+    this.address = addressOf(namespace);
+  }
 
-  static async read(client: Client, rules: SyncRules): Promise<TaggedTables> {
-    const tags = unique(rules.rules.map(({ tag }) => tag));
+  static async read(client: Client, written: SyncRules): Promise<TaggedTables> {
+    const { rules, policy } = await withMeanings(client, written);
+    const ruled = rules.rules.map(({ tag }) => tag);
+    // In a view that the server has not seen, a mask turns these into tags that have a rule.
+    const unmasked = Object.entries(policy.tags ?? {}).filter(([, { maskedAs = '' }]) => ruled.includes(maskedAs));
+    const tags = unique([...ruled, ...unmasked.map(([tag]) => tag)]);
     const { namingRules, namespaces, labelState } = await client.graphql(STATE, { tags });
     const { namespaceAliases } = namingRules as { namespaceAliases: Record<string, string> };
     const namespace = new Map(Object.entries(namespaceAliases)).get(rules.namespace) ?? rules.namespace;
-    const tables = new TaggedTables(client, tags, addressOf(namespace), labelState.cursor);
+    const tables = new TaggedTables(client, rules, policy, namespace, labelState.cursor);
     for (const { asset, tags: held, possibleTags } of labelState.assets) {
       for (const column of tables.columnsFor(asset)) for (const tag of [...held, ...possibleTags]) column.tags.add(tag);
       for (const table of asset.dataset && !asset.removedAt ? tables.tablesFor(asset.dataset) : []) {
@@ -89,12 +112,25 @@ export class TaggedTables {
 
   /** Notes the tags that columns have lost since a cursor, or ever. */
   async addLosses(since: string | undefined): Promise<void> {
+    const tags = unique(this.rules.rules.map(({ tag }) => tag));
     const losses = await allNodes(
-      async (after) => (await this.client.graphql(LOSSES, { tags: this.tags, after: after ?? since })).audit,
+      async (after) => (await this.client.graphql(LOSSES, { tags, after: after ?? since })).audit,
     );
     for (const { tag, asset } of losses) {
       if (asset && tag !== null) for (const column of this.columnsFor(asset)) column.former.add(tag);
     }
+  }
+
+  /** Returns a test of whether a steward has blocked or ruled out a tag on one of these columns. */
+  async stopsAmong(places: readonly Place[]): Promise<(place: Place, tag: string) => boolean> {
+    const distinct = uniqueBy(places, keyOf);
+    const asked = distinct.map(({ table, column }) => ({ namespace: this.namespace, dataset: table, name: column }));
+    const answers = await askEach(this.client, STOPS, asked, COLUMNS_PER_REQUEST);
+    const stops = new Map(distinct.map((place, index) => [keyOf(place), answers[index]]));
+    return (place, tag) => {
+      const { blocks = [], ruledOut = [] } = stops.get(keyOf(place)) ?? {};
+      return [...blocks, ...ruledOut].some((stop) => stop.tag === tag);
+    };
   }
 
   private async knownColumns({ id }: SyncedDataset): Promise<Set<string>> {

@@ -30,6 +30,13 @@ export function tierOf(policy: Policy, tags: readonly string[]): string | undefi
   return policy.tiers?.findLast((tier) => tiers.includes(tier));
 }
 
+/** Whether a tag is one of some, or implies at least a tier that is among them. */
+export function isCoveredBy(policy: Policy, tags: readonly string[], tag: string): boolean {
+  const rank = (tier: string | undefined): number => policy.tiers?.indexOf(tier ?? '') ?? -1;
+  const own = rank(tierOf(policy, [tag]));
+  return tags.includes(tag) || (own >= 0 && valuesOf('tier', tags).some((tier) => rank(tier) <= own));
+}
+
 /** The shortest retention that the tags imply. */
 export function retentionOf(policy: Policy, tags: readonly string[]): string | undefined {
   const periods = implied(policy, 'retention', tags).filter((period) => lengthOf(period) !== undefined);

@@ -30,6 +30,7 @@ import { dirtyAssetsOf } from './dirty-assets.js';
 import { findingsOn } from './read.js';
 import { isConfirmed, isUnclassified, personalDataReview, scannerReview, volumeReview } from './reviews.js';
 import { sameDatasetReviews } from './same-dataset.js';
+import { unenforcedRestrictions } from './unenforced.js';
 import type { RuleContext, Violation } from './violation.js';
 
 const ASSETS_AT_ONCE = 2000;
@@ -77,7 +78,8 @@ async function violationsOf(context: RuleContext, asset: Asset, ignoresRuns: boo
   if (!isLiveThen(asset) || !isConfirmed(asset)) return [];
   const rules = rulesFor(context.policy, holderOf(asset));
   const breaches = await flatMapAll(rules, (rule) => breachesOf(context, asset, rule, ignoresRuns));
-  return isA('dataset', asset) && !ignoresRuns ? [...breaches, ...(await volumeReview(context, asset))] : breaches;
+  if (!isA('dataset', asset) || ignoresRuns) return breaches;
+  return [...breaches, ...(await flatMapAll([volumeReview, unenforcedRestrictions], (find) => find(context, asset)))];
 }
 
 /** Breaking changes and personal data are found only at the moment they appear. This checks that they still hold. */

@@ -18,6 +18,7 @@ export const BUILT_IN = {
   scanner: 'scanner',
   volume: 'volume',
   sameDataset: 'same-dataset',
+  unenforced: 'unenforced',
 } as const;
 
 class Validator {

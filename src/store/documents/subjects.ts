@@ -83,6 +83,8 @@ export interface CheckpointSummary {
 }
 
 export interface DatasetSubject extends Subject {
+  /** What the last sync of each warehouse found that roles can read of it, and may not. */
+  unenforced?: { warehouse: string; role: string; message: string }[];
   /** When something other than column lineage or a symlink first named it. */
   confirmedAt: Micros;
   links: Link[];

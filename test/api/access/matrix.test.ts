@@ -22,6 +22,7 @@ const EXPECTED = {
   STEWARD: `tagsAdd tagsRemove tagsBlock tagsUnblock tagDefine ownersAdd ownersRemove ownerDefine descriptionSet jobRetire
     datasetsMerge datasetsUnlink edgeDeclare edgeWithdraw tagsRelease tagsRuleOut policyApply scanResultsRecord`,
   'STEWARD APPROVER': 'renameConfirm renameReject findingAcknowledge findingWaive findingAccept findingReject',
+  'PRODUCER STEWARD': 'syncResultsRecord',
   APPROVER: 'checkApprove',
   AUDITOR:
     'journal exposure proofExport GET:/api/v1/journal GET:/api/v1/proof GET:/api/v1/reports/exposure GET:/api/v1/reports/access',

@@ -102,7 +102,8 @@ test.each([
   ],
   ['warehouse: postgres\nnamespace: x\nrules:\n  - tag: a', 'line 4: withholdFrom: postgres needs it'],
   ['warehouse: snowflake\nnamespace: x\nrules:\n  - tag: a\n    as: x; drop', 'line 5: as: it must be a name'],
-  ['warehouse: snowflake\nnamespace: misspelt\nrules: [{ tag: a, as: b }]', 'The server has no namespace misspelt'],
+  ['warehouse: snowflake\nnamespace: misspelt\nrules: [{ tag: pii, as: b }]', 'The server has no namespace misspelt'],
+  ['warehouse: snowflake\nnamespace: x\nrules: [{ tag: pll, as: b }]', 'The server has no tag pll. It has pii'],
 ])('rules that cannot be meant are refused: %#', async (rules, message) => {
   await expect(plan(rules)).rejects.toThrow(message);
 });

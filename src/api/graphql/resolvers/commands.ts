@@ -29,6 +29,7 @@ async function run(command: string, definition: AnyMutation, input: Options, con
   const outcome = await answered(context, async () => ({
     effect: await headwater.command({ caller, reason: input.reason, dryRun: input.dryRun }, async (reader) => {
       const payload = await definition.prepare(reader, input, caller);
+      if (!payload) return [];
       return [...((await definition.implies?.(reader, payload)) ?? []), { command, ...payload }] as Command[];
     }),
   }));
