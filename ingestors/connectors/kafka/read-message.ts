@@ -1,11 +1,12 @@
 import { InvalidInput } from '../../../src/base/errors.js';
-import { checkValueCount, parseJson } from '../../../src/base/json.js';
+import { checkValueCount } from '../../../src/base/json.js';
 import { LIMITS } from '../../../src/base/limits.js';
 import { decodeText } from '../../../src/base/text.js';
 import type { Observation } from '../../../src/model/facts/reports.js';
 import { withinLimits } from '../../../src/model/facts/size.js';
 import type { ReadOptions } from '../../formats/openlineage/facets.js';
 import { readEvent } from '../../formats/openlineage/index.js';
+import { parseEvents } from '../../formats/openlineage/parse-events.js';
 
 /** JSON.parse quotes the text around a syntax error, which may be a secret. */
 const QUOTED_SOURCE = /(?<=is not JSON): (?:Unexpected token )?.*is not valid JSON$/s;
@@ -20,7 +21,7 @@ export function textOf(value: Uint8Array): string {
 function parse(text: string): unknown {
   try {
     checkValueCount(text);
-    return parseJson(text);
+    return parseEvents(text);
   } catch (error) {
     if (!(error instanceof InvalidInput)) throw error;
     throw new InvalidInput(error.message.replace(QUOTED_SOURCE, '.').replace(/^The body/, 'The message'));

@@ -2,7 +2,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { shortDigest } from '../../../src/base/digest.js';
-import { isObject } from '../../../src/base/json.js';
+import { isObject, parseJson } from '../../../src/base/json.js';
 import { Content } from '../../../src/model/facts/content.js';
 
 export interface ReadFacet<R> {
@@ -59,12 +59,36 @@ function lookUp(id: string): Cached | undefined {
   return recent.get(id);
 }
 
+/** A facet as the text that was sent. It is parsed only if the cache lacks it. */
+export class SentFacet {
+  readonly id: string;
+
+  constructor(
+    private readonly text: string,
+    private value?: unknown,
+  ) {
+    this.id = shortDigest(text);
+  }
+
+  /** Throws if the text is not JSON. */
+  check(): void {
+    if (!recent.has(this.id) && !packed.has(this.id)) this.value = parseJson(this.text);
+  }
+
+  /** Gives the value, and lets go of it, so that a batch does not keep all its facets parsed. */
+  take(): unknown {
+    const { value = parseJson(this.text) } = this;
+    this.value = undefined;
+    return value;
+  }
+}
+
 /** Calls `read` unless an equal facet was read in the same `context`, which names all else that the result depends on. */
-export function readCached<R>(facet: unknown, context: string, read: () => ReadFacet<R>): ReadFacet<R> {
-  const id = shortDigest(JSON.stringify(facet));
-  const cached = lookUp(id);
+export function readCached<R>(sent: unknown, context: string, read: (value: unknown) => ReadFacet<R>): ReadFacet<R> {
+  const facet = sent instanceof SentFacet ? sent : new SentFacet(JSON.stringify(sent), sent);
+  const cached = lookUp(facet.id);
   if (cached?.context === context) return cached.read;
-  const fresh = read();
-  recent.set(id, { context, read: fresh });
+  const fresh = read(facet.take());
+  recent.set(facet.id, { context, read: fresh });
   return fresh;
 }

@@ -49,9 +49,10 @@ function cleanAndRead<R>(
   sent: unknown,
   { stripsLiterals = false, rules }: Reading,
 ): ReadFacet<R> {
-  if (rules === 'none') return readCached(sent, `${scope.id} journalled ${key}`, () => readFacet(scope, key, sent));
-  return readCached(sent, `${scope.id} ${stripsLiterals} ${key}`, () => {
-    const { current, former } = underBothRules(stripsLiterals ? stripLiterals(sent, key) : sent, key);
+  if (rules === 'none')
+    return readCached(sent, `${scope.id} journalled ${key}`, (value) => readFacet(scope, key, value));
+  return readCached(sent, `${scope.id} ${stripsLiterals} ${key}`, (value) => {
+    const { current, former } = underBothRules(stripsLiterals ? stripLiterals(value, key) : value, key);
     const read = readFacet(scope, key, current);
     return former === undefined ? read : { ...read, former: new Content(former) };
   });

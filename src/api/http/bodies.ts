@@ -3,7 +3,7 @@ import { gunzip } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
 import { InvalidInput, messageOf, Unavailable } from '../../base/errors.js';
 import { HEAP_BYTES } from '../../base/heap.js';
-import { checkValueCount, parseJson } from '../../base/json.js';
+import { checkValueCount } from '../../base/json.js';
 import { LIMITS } from '../../base/limits.js';
 import { decodeText } from '../../base/text.js';
 import { HttpError } from './errors.js';
@@ -29,7 +29,11 @@ export class Bodies {
   private used = 0;
 
   /** Reads JSON whatever Content-Type says, so that `curl -d @event.json` works. */
-  async use<T>({ body, headers }: FastifyRequest, work: (value: unknown) => Promise<T>): Promise<T> {
+  async use<T>(
+    { body, headers }: FastifyRequest,
+    parse: (text: string) => unknown,
+    work: (value: unknown) => Promise<T>,
+  ): Promise<T> {
     const encoding = headers['content-encoding'] ?? 'identity';
     if (!/^(?:identity|(?:x-)?gzip)$/i.test(encoding)) {
       throw new HttpError(415, `Content-Encoding ${encoding} is not supported. Use gzip.`);
@@ -47,7 +51,7 @@ export class Bodies {
     try {
       const text = decodeText(bytes, 'The body');
       checkValueCount(text);
-      return await work(parseJson(text));
+      return await work(parse(text));
     } finally {
       this.used -= bytes.length;
     }

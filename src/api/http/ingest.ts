@@ -3,8 +3,10 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import type { ReadOptions } from '../../../ingestors/formats/openlineage/facets.js';
 import { readEvent } from '../../../ingestors/formats/openlineage/index.js';
+import { parseEvents } from '../../../ingestors/formats/openlineage/parse-events.js';
 import { readSnapshot } from '../../../ingestors/formats/snapshot/index.js';
 import { Forbidden, httpStatusOf, InvalidInput, messageOf, Unavailable } from '../../base/errors.js';
+import { parseJson } from '../../base/json.js';
 import { LIMITS } from '../../base/limits.js';
 import { refuse } from '../../model/facts/input.js';
 import type { Observation } from '../../model/facts/reports.js';
@@ -123,7 +125,7 @@ export async function registerIngest(
     const options = { bodyLimit: LIMITS.ingestBodyBytes };
 
     routes.post('/api/v1/lineage', options, (request, reply) =>
-      bodies.use(request, async (event) => {
+      bodies.use(request, parseEvents, async (event) => {
         if (Array.isArray(event)) {
           throw new InvalidInput('This route takes one event. Send a list to /api/v1/lineage/batch.');
         }
@@ -133,10 +135,10 @@ export async function registerIngest(
       }),
     );
     routes.post('/api/v1/lineage/batch', options, (request) =>
-      bodies.use(request, (events) => intake.batch(request, events)),
+      bodies.use(request, parseEvents, (events) => intake.batch(request, events)),
     );
     routes.post<{ Querystring: { force?: string } }>('/api/v1/snapshots', options, (request, reply) =>
-      bodies.use(request, async (snapshot) => {
+      bodies.use(request, parseJson, async (snapshot) => {
         const force = request.query.force === 'true';
         const outcome = await intake.one(request, ({ stripsLiterals }) =>
           readSnapshot(snapshot, { force, stripsLiterals }),
