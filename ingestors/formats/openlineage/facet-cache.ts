@@ -72,7 +72,7 @@ export class SentFacet {
 
   /** Throws if the text is not JSON. */
   check(): void {
-    if (!recent.has(this.id) && !packed.has(this.id)) this.value = parseJson(this.text);
+    if (!recent.has(this.id) && !compressed.has(this.id)) this.value = parseJson(this.text);
   }
 
   /** Gives the value, and lets go of it, so that a batch does not keep all its facets parsed. */

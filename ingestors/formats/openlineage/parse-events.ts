@@ -1,6 +1,7 @@
 // Most of an event is facets that last night's had too. Those are recognised by their text, and never parsed.
 import { randomUUID } from 'node:crypto';
 import { getOrAdd } from '../../../src/base/collections.js';
+import { InvalidInput } from '../../../src/base/errors.js';
 import { isObject, parseJson } from '../../../src/base/json.js';
 import { facetSpans } from './cut-facets.js';
 import { SentFacet } from './facet-cache.js';
@@ -45,7 +46,8 @@ function parseAroundFacets(text: string): unknown {
 export function parseEvents(text: string): unknown {
   try {
     return parseAroundFacets(text) ?? parseJson(text);
-  } catch {
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
     return parseJson(text);
   }
 }
