@@ -36,6 +36,7 @@ const WORKLOADS = [
   'evidence',
   'governance',
   'deep-health',
+  'sweep',
 ];
 
 export const USAGE = `Usage: npm run bench -- [options]

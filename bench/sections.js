@@ -18,6 +18,7 @@ import { nightsInTurn } from './workloads/paired.js';
 import { producers } from './workloads/producers.js';
 import { afterStart, smallRead } from './workloads/reads.js';
 import { subscribers } from './workloads/subscribers.js';
+import { sweep } from './workloads/sweep.js';
 
 const READS = { upstream: smallRead('upstream'), table: smallRead('table'), search: smallRead('search') };
 const REPEATS = {
@@ -97,9 +98,10 @@ async function survival({ server }) {
 
 function tenfold(plan) {
   const after = async (trial) => {
-    if (isWanted(plan, ['governance'])) {
-      const workloads = { policy: applyStarter, findings: classifyHub, governance };
-      for (const [name, workload] of Object.entries(workloads)) await trial.measure(name, workload);
+    if (isWanted(plan, ['governance', 'sweep'])) {
+      await trial.measure('policy', applyStarter);
+      await trial.measure('findings', classifyHub);
+      await trial.measureChosen({ governance, sweep });
     }
     await trial.measure('heaps', survival);
   };
@@ -125,7 +127,7 @@ function labelled(plan) {
 }
 
 async function governed(plan) {
-  if (!isWanted(plan, ['first-night', ...Object.keys(REPEATS), 'governance', 'deep-health'])) return;
+  if (!isWanted(plan, ['first-night', ...Object.keys(REPEATS), 'governance', 'sweep', 'deep-health'])) return;
   await Trial.withControl(plan, async (trial) => {
     const { control } = trial;
     console.error(`governed: warming up, then loading ${trial.tables} tables, with the policy and without`);
@@ -134,7 +136,7 @@ async function governed(plan) {
     await trial.measure('first-night', () => nightsInTurn(trial, EIGHT_SENDERS, { rounds: 1, seconds: Infinity }));
     for (const one of [trial, control]) await labelReports(one);
     await trial.measure('findings', classifyHub);
-    await trial.measureChosen({ ...REPEATS_IN_TURN, governance, 'deep-health': deepHealth });
+    await trial.measureChosen({ ...REPEATS_IN_TURN, governance, sweep, 'deep-health': deepHealth });
   });
 }
 

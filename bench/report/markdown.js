@@ -7,6 +7,7 @@ const HEAD = [
   '| --- | --: | --: | --: | --- | --- |',
 ];
 const SAVED = '†';
+const SLOWEST = 12;
 
 function cell(found) {
   return found?.figure ? `${formatFigure(found.figure)}${found.saved ? ` ${SAVED}` : ''}` : '';
@@ -31,6 +32,16 @@ function rowsOf(results, section, line) {
   return [`| ${cells.join(' | ')} |`];
 }
 
+/** A sweep has no fixed lines, so its slowest operations are listed. */
+function sweepTables({ entries }) {
+  return [...entries].flatMap(([key, { figures }]) => {
+    if (!key.endsWith('/sweep') || !figures) return [];
+    const slowest = Object.entries(figures).sort(([, a], [, b]) => b.value - a.value);
+    const rows = slowest.slice(0, SLOWEST).map(([call, figure]) => `| \`${call}\` | ${formatFigure(figure)} |`);
+    return [`### The slowest of ${key}`, ['| Operation | Headwater |', '| --- | --: |', ...rows].join('\n')];
+  });
+}
+
 export function markdown(results) {
   const columns = (times) => formatNumber(results.tables * COLUMNS.length * times);
   const tables = TABLES.flatMap(({ section, title, lines }) => {
@@ -40,6 +51,7 @@ export function markdown(results) {
   const machines = new Set([...results.entries.values()].map(({ hardware }) => hardware));
   return [
     ...tables,
+    ...sweepTables(results),
     ...(tables.some((table) => table.includes(SAVED)) ? [`${SAVED} From a saved run.`] : []),
     ...results.problems().map((problem) => `**Failed:** ${problem}`),
     ...[...machines].map((machine) => `Hardware: ${machine}.`),

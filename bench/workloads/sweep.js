@@ -1,12 +1,15 @@
 // Times each operation that no other workload does, to find the slow ones. It checks only that none fails.
 import { checkEqual } from '../checks.js';
+import { HUB } from '../estate/events.js';
 import { commandsOf, queriesOf, routesOf, SEARCHES } from '../estate/operations.js';
+import { HUB_TAG } from '../estate/questions.js';
 import { figure, repeat } from '../timing.js';
 
 /** A first call has its statements planned, so it counts only if it is too slow to repeat. */
 const CALLS = { times: 2, seconds: 5 };
 
 export async function sweep({ server, model }) {
+  await server.command('tagsAdd', [{ column: HUB }], HUB_TAG);
   const command = (errors) => async (call) => {
     const { ms, data } = await server.graphql(`mutation { payload: ${call} }`);
     checkEqual(`The errors of ${call}`, data.payload.errors.length, errors);
