@@ -221,6 +221,13 @@ test('a column that looks personal opens one review where its values begin', asy
   expect(await decide('findingAccept(findings: [9])')).toEqual(['There is no finding 9.']);
 });
 
+test('a review opens only where the values begin, whatever they are called on the way', async () => {
+  await t.send(t.snapshot(1, { a: 'email', b: 'contact', c: 'contact_email' }));
+  await t.send(t.done('ab', 2, 'a -> b', { cols: 'b.contact <- a.email' }));
+  await t.send(t.done('bc', 2, 'b -> c', { cols: 'c.contact_email <- b.contact' }));
+  expect(await t.open()).toEqual(['a.email may be pii. Its name suggests an email address.']);
+});
+
 test("a scanner's result and an odd volume open reviews, which a policy can turn off", async () => {
   const write = (minute, rows) =>
     t.done('ab', minute, 'a -> b', { schema: { b: 'notes' }, facets: { b: counted(rows) } });

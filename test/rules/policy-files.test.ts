@@ -88,10 +88,12 @@ test('names and types that suggest personal data', () => {
     const [name, type] = column.split(':');
     return signOfPersonalData({ name, shapes: [{ value: { type } }] }) !== undefined;
   };
-  const suspects = 'email E_MAIL customerEmail phone_number billing_address dob tax_id last_name visitor:inet'.split(
-    ' ',
+  const suspects = `email E_MAIL customerEmail phone_number billing_address dob tax_id last_name visitor:inet
+    zip latitude longitude ip address_1 shipping_address_line2 Email__c browser_ip`.split(/\s+/);
+  const others = `email_hash is_email_valid email_id product_name microphone adobe email:boolean table_name
+    email_campaign_name email_event_open count_customer_emails verified_email billing_address_country ship`.split(
+    /\s+/,
   );
-  const others = 'email_hash is_email_valid email_id product_name microphone adobe email:boolean table_name'.split(' ');
   expect([...suspects, ...others].filter(isSuspect)).toEqual(suspects);
 });
 

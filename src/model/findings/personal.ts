@@ -2,28 +2,40 @@
 import { memoised } from '../../base/memo.js';
 import type { ColumnState } from '../graph/state.js';
 
-/** Matched against the words of a name, joined by spaces. */
-const SIGNS = Object.entries({
-  'an email address': 'e ?mail(?: ?addr(?:ess)?)?',
-  'a phone number': '(?:tele|cell ?|mobile ?)?phone(?: ?(?:number|num|no))?|mobile (?:number|num|no)|msisdn',
-  "a person's name": '(?:first|last|middle|full|given|family|maiden|sur|customer|employee|patient|contact) ?name',
-  'a postal address': '(?:street|home|postal|billing|shipping|mailing) ?address|address line|(?:post|postal|zip) ?code',
-  'a date of birth': 'dob|birth ?(?:date|day)|date of birth',
-  'an official identifier': `ssn|social security|passport|national (?:id|insurance)|tax ?id|driver ?s? licen[cs]e`,
-  'a payment detail': 'iban|(?:credit |debit )?card (?:number|num|no)|credit card|bank account',
-  'a network address': '(?:ip|mac) ?addr(?:ess)?|(?:client|remote|user|source) ip',
-  'a special category of data': 'gender|ethnicity|religion|sexual orientation|diagnosis',
-}).map(([sign, words]) => [sign, new RegExp(`(?:^| )(?:${words})(?:e?s)?(?: |$)`)] as const);
+const PERSON =
+  'customer|employee|patient|contact|user|person|member|owner|holder|cardholder|recipient|sender|author|agent|assignee|requester|submitter|manager|buyer|guest|student|candidate|subscriber|billing|shipping|address';
+const NUMBER = '(?: ?(?:number|num|no|nr))?';
 
-/** A name with one of these words describes such a value and does not hold one, as `email_verified` does. */
+/**
+ * Matched against the last words of a name, since those say what a value is: `billing_email` is an address, and
+ * `email_campaign` is not.
+ */
+const SIGNS = Object.entries({
+  'an email address': 'e ?mail(?: ?addr(?:ess)?)?|b?cc',
+  'a phone number': `(?:(?:tele|cell ?|mobile ?|home|work)?phone|fax)${NUMBER}|mobile (?:number|num|no)|^mobile|msisdn`,
+  "a person's name": `(?:first|last|middle|full|given|family|maiden|nick|sur|fore|${PERSON}) ?name`,
+  'a network address': '(?:ip|mac) ?addr(?:ess)?|ip(?:v)?',
+  'a postal address':
+    '(?:street|home|postal|billing|shipping|mailing)?addr(?:ess)?(?: ?line)?|street|(?:post|postal|zip) ?code|zip',
+  'a location': 'lat(?:itude)?|longitude|lng|lon|geo ?location|coordinates',
+  'a date of birth': 'dob(?: (?:day|month|year))?|birth ?(?:date|day)|date of birth',
+  'an official identifier': `(?:ssn|social security|passport|national (?:id|insurance)|tax ?id|driver ?s? licen[cs]e)${NUMBER}`,
+  'a payment detail': `iban|(?:credit |debit )?card (?:number|num|no)|credit card|bank account${NUMBER}|routing number`,
+  'a special category of data': 'gender|ethnicity|religion|sexual orientation|diagnosis(?: code)?',
+}).map(([sign, words]) => [sign, new RegExp(`(?:^| )(?:${words})(?:e?s)?$`)] as const);
+
+/** Last words that leave the meaning as it is. Salesforce ends each custom field with `c`. */
+const NEUTRAL_ENDING =
+  /(?: (?:c|raw|text|value|list|clean|cleaned|normali[sz]ed|lower|primary|secondary|old|new|home|work|to|from))+$/;
+/** A name with one of these words describes such a value and does not hold one, as `verified_email` does. */
 const ABOUT =
-  /^(?:is|has|num|n|total) |(?:^| )(?:hash|hashed|md5|sha|masked|count|cnt|flag|type|status|verified|valid|domain|opt|consent|template|campaign|subject|sent|opens|rate|at)(?: |$)|(?<!tax|national|passport) id$/;
+  /^(?:is|has|was|can|num|n|total|avg) |(?:^| )(?:hash|hashed|md5|sha|masked|count|cnt|number of|verified|valid|accepts?|allows?|send|requires?|same as|web|url)(?: |$)/;
 const NETWORK_TYPES = /^(?:inet|cidr|macaddr8?|ipv[46])$/i;
 
 const signOfName = memoised((name): string => {
   const spaced = name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ').toLowerCase();
   const words = (spaced.match(/\p{L}+/gu) ?? []).join(' ');
-  const [sign = ''] = SIGNS.find(([, pattern]) => pattern.test(words)) ?? [];
+  const [sign = ''] = SIGNS.find(([, pattern]) => pattern.test(words.replace(NEUTRAL_ENDING, ''))) ?? [];
   return sign && !ABOUT.test(words) ? sign : '';
 });
 

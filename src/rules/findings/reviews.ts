@@ -11,9 +11,10 @@ import { type ColumnState, columnPartOf } from '../../model/graph/state.js';
 import { declarationsAt, namesOf } from '../../model/labels/labels.js';
 import { isPersonal, personalTagOf } from '../../model/policy/vocabulary.js';
 import { dottedName } from '../../query/catalog/lookup.js';
-import { edgesOn } from '../../query/reader/edges.js';
+import { edgesOn, type ReadEdge } from '../../query/reader/edges.js';
 import { isLiveThen } from '../../query/reader/find.js';
 import { type Asset, type Column, type Dataset, isA } from '../../query/reader/reader.js';
+import { walk } from '../../query/reader/walk.js';
 import { volumeOf } from '../../query/runs/volumes.js';
 import { BUILT_IN } from '../policy/validate.js';
 import type { RuleContext, Violation } from './violation.js';
@@ -26,10 +27,17 @@ export function isUnclassified({ policy }: RuleContext, asset: Asset): boolean {
 
 /** The review belongs where the values begin, since a tag there reaches the copies. */
 async function isCopyOfSuspect({ reader }: RuleContext, { key, moment }: Column): Promise<boolean> {
-  const edges = await edgesOn(reader, { side: 'UPSTREAM', types: ['FEEDS'], moment })(key);
-  const feeding = edges.filter(({ from, carries }) => from !== key && carries !== CARRIES.indirect);
-  const sources = await mapAll(feeding, ({ from }) => reader.get<ColumnState>(from, moment));
-  return sources.some((source) => signOfPersonalData(source.state) && isLiveThen(source) && isConfirmed(source));
+  const edgesInto = edgesOn(reader, { side: 'UPSTREAM', types: ['FEEDS'], moment });
+  const feeding = async (into: string): Promise<ReadEdge[]> =>
+    (await edgesInto(into)).filter(({ carries }) => carries !== CARRIES.indirect);
+  // A column in between may have a name that says nothing.
+  for await (const visits of walk([key], 'UPSTREAM', feeding)) {
+    const others = visits.filter((visit) => visit.key !== key);
+    const sources = await mapAll(others, (visit) => reader.get<ColumnState>(visit.key, moment));
+    if (sources.some((source) => signOfPersonalData(source.state) && isLiveThen(source) && isConfirmed(source)))
+      return true;
+  }
+  return false;
 }
 
 export function isConfirmed({ container }: Asset): boolean {
