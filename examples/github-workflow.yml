@@ -17,7 +17,8 @@ jobs:
   check:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
-    permissions: { contents: read, pull-requests: write, security-events: write }
+    # In a private repository, the SARIF upload needs `actions: read`.
+    permissions: { actions: read, contents: read, pull-requests: write, security-events: write }
     env:
       HEADWATER_API_KEY: ${{ secrets.HEADWATER_READER_KEY }}
     steps:
@@ -39,7 +40,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.number }}
       - if: "!cancelled() && hashFiles('check.sarif') != ''"
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with: { sarif_file: check.sarif }
 
   apply:
