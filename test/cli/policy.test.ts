@@ -165,6 +165,7 @@ Names what does not exist
   In the SQL of shop.marts.<b>@all [x](y): There is no column nope in shop.marts.fct_orders.
     at    the change/a.sql:9
     tell  finance-team
+  What to do: Correct the name. If it does exist, scan the database so that Headwater knows of it.
 
 Breaks downstream
   shop.support.contacts.callback would break. It reads shop.marts.dim_customers: column phone removed.
@@ -172,6 +173,7 @@ Breaks downstream
     path  shop.marts.dim_customers.phone
           → shop.support.contacts.callback
     tell  data-team
+  What to do: Keep what it reads until it has moved on, or change it in the same pull request.
 
 Findings that would open
   pii reaches shop.exports.partner_audience.vip_email.
@@ -183,9 +185,11 @@ Findings that would open
           → shop.marts.vip_customers.vip_email
           → shop.exports.partner_audience.vip_email
     tell  data-team
+  What to do: Make the rule hold, for a tag by leaving out or masking the column. Or have the policy changed first.
 
 Where tags would newly flow
   pii would reach shop.exports.partner_audience.vip_email.
+  What to do: Nothing, if that is meant. Otherwise leave the column out, or mask it.
 
 Check 1: FAIL. The change must not ship as it is.
 "
@@ -197,11 +201,15 @@ The change must not ship as it is.
 
 ### Names what does not exist (1)
 
+What to do: Correct the name. If it does exist, scan the database so that Headwater knows of it.
+
 - In the SQL of shop.marts.\\<b\\>@&#8288;all \\[x\\](y): There is no column nope in shop.marts.fct\\_orders.
   - At \`the change/a.sql:9\`
   - Tell \`finance-team\`
 
 ### Breaks downstream (1)
+
+What to do: Keep what it reads until it has moved on, or change it in the same pull request.
 
 - shop.support.contacts.callback would break. It reads shop.marts.dim\\_customers: column phone removed.
   - At \`the change/a.sql:7\`
@@ -210,6 +218,8 @@ The change must not ship as it is.
 
 ### Findings that would open (1)
 
+What to do: Make the rule hold, for a tag by leaving out or masking the column. Or have the policy changed first.
+
 - pii reaches shop.exports.partner\\_audience.vip\\_email.
   - At \`the change/a.sql:2\`
   - Rule \`nothing-sensitive-in-exports\` (error)
@@ -217,6 +227,8 @@ The change must not ship as it is.
   - Tell \`data-team\`
 
 ### Where tags would newly flow (1)
+
+What to do: Nothing, if that is meant. Otherwise leave the column out, or mask it.
 
 - pii would reach shop.exports.partner\\_audience.vip\\_email.
 

@@ -8,7 +8,16 @@ import { sarifOf } from '../../src/cli/gate/sarif.js';
 const scratch = mkdtempSync(join(tmpdir(), 'headwater-sarif-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
-const REMARK = { kind: 'FINDING', message: 'm', owners: [], path: [], rule: null, runbook: null, file: null };
+const REMARK = {
+  kind: 'FINDING',
+  message: 'm',
+  remedy: 'r',
+  owners: [],
+  path: [],
+  rule: null,
+  runbook: null,
+  file: null,
+};
 const runOf = (remarks, folder = scratch) =>
   JSON.parse(sarifOf({ remarks: remarks.map((remark) => ({ ...REMARK, ...remark })) }, folder)).runs[0];
 
@@ -16,7 +25,7 @@ test('every rule has the texts that GitHub requires', () => {
   const { rules } = runOf([...Object.keys(KINDS).map((kind) => ({ kind })), { rule: 'no-pii' }]).tool.driver;
   const text = { text: expect.stringMatching(/^.{1,1024}$/) };
   expect(rules).toMatchObject(
-    Array.from({ length: 7 }, () => ({ shortDescription: text, fullDescription: text, help: text })),
+    Array.from({ length: 8 }, () => ({ shortDescription: text, fullDescription: text, help: text })),
   );
 });
 

@@ -4,7 +4,7 @@ import { listed } from '../../base/text.js';
 import type { Check, Remark } from '../../client/generated.js';
 import { stepName } from '../remarks.js';
 import { printable } from '../terminal.js';
-import { groupsOf, MEANINGS, placeOf, titleOf } from './report.js';
+import { groupsOf, MEANINGS, placeOf, remedyFor, titleOf } from './report.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MOST_CHARACTERS = 60_000;
@@ -41,7 +41,7 @@ export function markdownOf(check: Check): string {
   let text = `## ${MARKS[verdict]} Headwater: ${verdict.toLowerCase()}\n\n${MEANINGS[verdict]}\n`;
   let { omitted } = check;
   for (const [heading, remarks] of groupsOf(check)) {
-    text += `\n### ${heading} (${remarks.length})\n\n`;
+    text += `\n### ${heading} (${remarks.length})\n\n${remedyFor(remarks)}\n\n`;
     for (const item of remarks.map(itemOf)) {
       if (text.length + item.length < MOST_CHARACTERS) text += `${item}\n`;
       else omitted += 1;

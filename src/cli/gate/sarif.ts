@@ -12,6 +12,7 @@ const DESCRIPTIONS: Record<Remark['kind'], string> = {
   UNKNOWN_COLUMN: 'The SQL names something that would not exist after the change.',
   BROKEN_READER: 'The change removes or alters something that is read downstream.',
   FINDING: 'The change would break a rule of the policy.',
+  WEAKER_TAG: 'The change takes away a tag that protects data.',
   UNPARSED: 'Part of the change could not be read, so its effects are unknown.',
   BLIND: 'The change reaches a blind edge, or reads a table whose columns are not known.',
   TAG_FLOW: 'The change would carry a tag to where it is not today.',
@@ -48,7 +49,7 @@ function ruleOf(remark: Remark): object {
     id: ruleIdOf(remark),
     shortDescription: { text: remark.rule ?? KINDS[remark.kind] },
     fullDescription: { text },
-    help: { text: helpUri === undefined ? text : `${text} Runbook: ${helpUri}` },
+    help: { text: helpUri === undefined ? remark.remedy : `${remark.remedy} Runbook: ${helpUri}` },
     helpUri,
   };
 }

@@ -3,7 +3,7 @@ import type { Approval, Check, Remark, Verdict } from '../../client/generated.js
 import { describePath, describeSeverity } from '../remarks.js';
 import { style } from '../terminal.js';
 import { indent, labelled, more, paragraphs, section, time } from '../text.js';
-import { groupsOf, MEANINGS, placeOf, titleOf } from './report.js';
+import { groupsOf, MEANINGS, placeOf, remedyFor, titleOf } from './report.js';
 
 const PAINTS = { PASS: style.green, FAIL: style.red, UNKNOWN: style.yellow };
 
@@ -32,7 +32,9 @@ function describeRemark(remark: Remark): string[] {
 export function describeCheck(check: Check): string[] {
   const { verdict, remarks, omitted, approvals } = check;
   return paragraphs(
-    ...groupsOf(check).map(([heading, some]) => section(heading, some.flatMap(describeRemark))),
+    ...groupsOf(check).map(([heading, some]) =>
+      section(heading, [...some.flatMap(describeRemark), style.dim(remedyFor(some))]),
+    ),
     more(remarks.length, remarks.length + omitted, 'remarks'),
     [
       `${style.bold(`${titleOf(check)}: ${describeVerdict(verdict)}`)}. ${MEANINGS[verdict]}`,

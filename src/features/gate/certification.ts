@@ -1,6 +1,6 @@
 // Whether the SQL behind a dataset passed the gate, and who approved it.
 import { flatMapAll, mapAll, uniqueBy } from '../../base/collections.js';
-import { fingerprintOf } from '../../model/checks/fingerprint.js';
+import { certifiedAs } from '../../model/checks/fingerprint.js';
 import { type Approval, type Check, checkOfSql } from '../../query/checks/checks.js';
 import { jobsOf } from '../../query/lineage/neighbours.js';
 import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
@@ -23,13 +23,13 @@ export interface Certification {
 
 export async function certificationOfJob(reader: Reader, job: Job, given?: string | null): Promise<JobCertification> {
   const [ran, environment] = [await sqlAt(reader, job, job.moment.at), given?.toLowerCase()];
-  const fingerprint = ran && fingerprintOf(ran.sql);
-  const found = fingerprint === undefined ? undefined : await checkOfSql(reader.records, fingerprint, environment);
+  const fingerprints = ran ? certifiedAs(ran.sql) : [];
+  const found = await checkOfSql(reader.records, fingerprints, environment);
   const check = found && found.at <= job.moment.at ? found : undefined;
   const approvals = check?.approvals.filter(
     (one) => one.environment === (environment ?? one.environment) && one.at <= job.moment.at,
   );
-  return { job, fingerprint, check, approvals: approvals ?? [] };
+  return { job, fingerprint: fingerprints[0], check, approvals: approvals ?? [] };
 }
 
 /** Covers every job upstream of a dataset, nearest first. A dataset with no job has not passed. */

@@ -1,9 +1,9 @@
 // Checks a proposed change, in a commit that the caller rolls back.
 
-import { by, flatMapAll, isDefined, mapInBatches, unique, uniqueBy } from '../../base/collections.js';
+import { by, flatMapAll, isDefined, mapAll, mapInBatches, unique, uniqueBy } from '../../base/collections.js';
 import { LIMITS } from '../../base/limits.js';
 import type { Micros } from '../../base/time.js';
-import { fingerprintOf } from '../../model/checks/fingerprint.js';
+import { certifiedAs } from '../../model/checks/fingerprint.js';
 import type { SqlParser } from '../../model/facts/sql.js';
 import type { Bundle, Place } from '../../model/feed/entries.js';
 import { type Label, labelOf, nameOf, sortOf } from '../../model/labels/labels.js';
@@ -90,6 +90,7 @@ export async function checkChange(
   const { clock: now, ignoresSql } = commit.head;
   const simulation = new Simulation(commit, parser);
   await simulation.run(proposal);
+  const weakenings = await simulation.restoreTags();
   const [reader, step] = [simulation.reader(), commit.newStep()];
   const builder = new RemarkBuilder(reader, simulation.locations);
   const options = { now, reader: () => commit.reader(step), ignoresRuns: true };
@@ -110,6 +111,10 @@ export async function checkChange(
   const all: DraftRemark[] = [
     ...(await new BreakFinder(simulation, reader, builder, now).all()),
     ...opened.flat().map((violation) => remarkOnFinding(builder, violation, now)),
+    ...(await mapAll(weakenings, async ({ key, tag }) => {
+      const asset = await reader.get(key, NOW);
+      return builder.on(asset, 'WEAKER_TAG', 'UNKNOWN', `${dottedName(asset)} would no longer be tagged ${tag}.`);
+    })),
     ...(await tagFlows(reader, builder, gains.slice(0, LIMITS.checkRemarks))),
     ...unknowns.map(unknownRemark),
   ];
@@ -129,7 +134,7 @@ export async function checkChange(
     verdict: remarks[0]?.verdict ?? 'PASS',
     remarks: await mapInBatches(remarks.slice(0, LIMITS.checkRemarks), WALKS_AT_ONCE, detailed),
     omitted: Math.max(remarks.length - LIMITS.checkRemarks, 0) + Math.max(gains.length - LIMITS.checkRemarks, 0),
-    fingerprints: unique(sql.map(fingerprintOf)).sort(),
+    fingerprints: unique(sql.flatMap(certifiedAs)).sort(),
     policy: (await policyVersions(reader)).at(-1)?.number,
   };
 }

@@ -6,9 +6,10 @@ import { Touched } from '../../apply/graph/touched.js';
 import { runKeysOf } from '../../apply/intake/job-events.js';
 import { answerUrgent } from '../../apply/parsing/answers.js';
 import { Routines } from '../../apply/parsing/routines.js';
-import { flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
+import { flatMapAll, groupBy, isDefined, mapAll, unique } from '../../base/collections.js';
 import { LAST_STAMP, stampOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
+import { applyCommand, type Command } from '../../commands/index.js';
 import { fingerprintOf } from '../../model/checks/fingerprint.js';
 import { Content } from '../../model/facts/content.js';
 import { redactText } from '../../model/facts/redaction/index.js';
@@ -20,6 +21,7 @@ import type { Run } from '../../model/runs/run.js';
 import type { Location } from '../../query/checks/checks.js';
 import { jobsOf } from '../../query/lineage/neighbours.js';
 import { remarksOn } from '../../query/parsing/read.js';
+import { policyAt } from '../../query/policy/versions.js';
 import { findAsset, isLiveThen } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
@@ -31,6 +33,7 @@ import { SERVER } from '../../store/journal/facts.js';
 import type { Commit } from '../../writer/commit.js';
 import { type Proposal, type Proposed, redated, sqlIn } from './proposal.js';
 import { SchemaPlanner } from './schemas.js';
+import { type Weakening, weakeningsIn } from './weakened.js';
 
 /** Snapshots are dated from the commit's time, and events this much later, so that all SQL sees the last schemas. */
 const EVENTS_AFTER: Micros = 60_000_000;
@@ -103,6 +106,22 @@ export class Simulation {
       await this.applySchemas(definitions);
       await this.apply(followers);
     }
+  }
+
+  /** Declares again the protective tags that the change takes away, so that it is judged with them. Returns those. */
+  async restoreTags(): Promise<Weakening[]> {
+    const [reader, { commit }] = [this.reader(), this];
+    const weakenings = await weakeningsIn(reader, await policyAt(reader), this.entries, commit.head.clock);
+    for (const [tag, some] of groupBy(weakenings, (weakening) => weakening.tag)) {
+      const command: Command = { command: 'tagsAdd', assets: some.map(({ target }) => target), names: [tag] };
+      const cause = { fact: commit.nextPosition, actor: SERVER };
+      const entries = await commit.inStep(
+        (step) => applyCommand(step, command, commit.head.clock, cause),
+        this.touched,
+      );
+      for (const entry of entries) this.entries.push(entry);
+    }
+    return weakenings;
   }
 
   /** The runs whose SQL is new, or reads a table whose schema the change alters. */

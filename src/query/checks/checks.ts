@@ -18,7 +18,7 @@ export interface Location {
 
 /** One thing that a check has to say. */
 export interface Remark extends Location {
-  kind: 'UNKNOWN_COLUMN' | 'BROKEN_READER' | 'FINDING' | 'TAG_FLOW' | 'BLIND' | 'UNPARSED';
+  kind: 'UNKNOWN_COLUMN' | 'BROKEN_READER' | 'FINDING' | 'TAG_FLOW' | 'BLIND' | 'UNPARSED' | 'WEAKER_TAG';
   /** The verdict that the check would have if this were its only remark. */
   verdict: Verdict;
   message: string;
@@ -101,20 +101,29 @@ export async function carriedApprovals(
   return lacking.length > 0 ? { check: own.check, approved: [...lacking, ...own.approved] } : undefined;
 }
 
-export async function isCertified(records: Records, fingerprint: string, environment: string): Promise<boolean> {
-  const { approved = [] } = (await records.get<SqlApprovals>(sqlKey(fingerprint))) ?? {};
-  return approved.some(([other]) => other === environment);
+async function approvalsOf(records: Records, fingerprints: readonly string[]): Promise<SqlApprovals[]> {
+  return (await mapAll(fingerprints, (one) => records.get<SqlApprovals>(sqlKey(one)))).filter(isDefined);
+}
+
+export async function isCertified(
+  records: Records,
+  fingerprints: readonly string[],
+  environment: string,
+): Promise<boolean> {
+  const known = await approvalsOf(records, fingerprints);
+  return known.some(({ approved }) => approved.some(([other]) => other === environment));
 }
 
 /** The check that certified some SQL for an environment, or for any. Else the newest check that had the SQL. */
 export async function checkOfSql(
   records: Records,
-  fingerprint: string,
+  fingerprints: readonly string[],
   environment?: string,
 ): Promise<Check | undefined> {
-  const approvals = await records.get<SqlApprovals>(sqlKey(fingerprint));
-  const [, approved] = approvals?.approved.findLast(([other]) => other === (environment ?? other)) ?? [];
-  return approvals && checkNumbered(records, approved ?? approvals.check);
+  const known = await approvalsOf(records, fingerprints);
+  const approvals = known.flatMap(({ approved }) => approved);
+  const [, number = known[0]?.check] = approvals.findLast(([other]) => other === (environment ?? other)) ?? [];
+  return number === undefined ? undefined : checkNumbered(records, number);
 }
 
 /** Lists all checks, or those of one commit, newest first. */

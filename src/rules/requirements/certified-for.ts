@@ -1,6 +1,6 @@
 import { flatMapAll } from '../../base/collections.js';
 import { textAt } from '../../base/json.js';
-import { fingerprintOf } from '../../model/checks/fingerprint.js';
+import { certifiedAs } from '../../model/checks/fingerprint.js';
 import { maybe, name } from '../../model/policy/fields.js';
 import { isCertified } from '../../query/checks/checks.js';
 import { jobsOf } from '../../query/lineage/neighbours.js';
@@ -16,17 +16,18 @@ export const certifiedFor: Requirement<string, Asset> = {
   suspectsIn: ({ contents, records }, { runs }, environment) =>
     flatMapAll(runs, async ({ sql, job, outputs }) => {
       if (!sql) return [];
-      const fingerprint = await contents.derived(sql[1], 'fingerprint', (facet) =>
-        fingerprintOf(textAt(facet, 'query') ?? ''),
+      const fingerprints = await contents.derived(sql[1], 'fingerprints', (facet) =>
+        certifiedAs(textAt(facet, 'query') ?? ''),
       );
-      return (await isCertified(records, fingerprint, environment)) ? [] : [job, ...outputs].map(({ key }) => key);
+      return (await isCertified(records, fingerprints, environment)) ? [] : [job, ...outputs].map(({ key }) => key);
     }),
   evaluate: async ({ reader }, asset, environment) =>
     flatMapAll(isA('dataset', asset) ? await jobsOf(reader, asset, 'UPSTREAM') : [asset], async (job) => {
       const ran = await sqlAt(reader, job, job.moment.at);
-      const fingerprint = ran && fingerprintOf(ran.sql);
-      if (!fingerprint || (await isCertified(reader.records, fingerprint, environment))) return [];
+      if (!ran) return [];
+      const fingerprints = certifiedAs(ran.sql);
+      if (await isCertified(reader.records, fingerprints, environment)) return [];
       const message = `${job.state.name} runs SQL that is not certified for ${environment}.`;
-      return [{ asset, about: `${job.state.name} ${fingerprint}`, message, causedAt: ran.at }];
+      return [{ asset, about: `${job.state.name} ${fingerprints.at(-1)}`, message, causedAt: ran.at }];
     }),
 };

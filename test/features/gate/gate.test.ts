@@ -215,3 +215,45 @@ test('a check is journalled, another approves it, and only that SQL is certified
   await t.send(run('people', 3, 'raw.people -> mart.people', `${PEOPLE} where age > 0`));
   expect(await t.open()).toEqual(['people runs SQL that is not certified for production.']);
 });
+
+test('an approval holds whatever date a scheduler writes into the SQL', async () => {
+  await t.apply({ rules: [{ name: 'certified', match: { job: 'people' }, certifiedFor: 'production' }] });
+  const nightly = (date) => `${PEOPLE} where age > extract(year from date '${date}')`;
+  const { secret } = await t.mutate('keyCreate(name: "second", roles: [APPROVER])', 'secret');
+  const { number } = await check(nightly('{{ ds }}'), {});
+  await governed(server.url, secret).mutate(`checkApprove(check: ${number}, environment: "production")`);
+  const openAfter = async (minute, sql) => {
+    await t.send(run('people', minute, 'raw.people -> mart.people', sql));
+    return (await t.open()).length;
+  };
+  expect([
+    await openAfter(4, nightly('2026-03-01')),
+    await openAfter(5, nightly('2026-03-02T00:00:00+00:00')),
+    await openAfter(6, nightly('today')),
+  ]).toEqual([0, 0, 1]);
+});
+
+test('a change that takes a tag away is judged with it, and needs an approver', async () => {
+  const declaring = (minute, tags) =>
+    t.done('sources', minute, '-> w.raw.cards', {
+      schema: { 'w.raw.cards': 'id:int holder:text' },
+      facets: { 'w.raw.cards': { tags: { tags: tags.map((key) => ({ key, value: 'true', field: 'holder' })) } } },
+    });
+  await t.apply({ rules: [{ name: 'no-leaks', match: { dataset: '*.export.*' }, forbidTags: 'pii' }] });
+  await t.send(declaring(7, ['pii', 'nightly']));
+  const exporting = run(
+    'cards',
+    8,
+    'raw.cards -> export.cards',
+    'create table export.cards as select holder from raw.cards',
+  );
+  expect(await outcome(declaring(8, ['pii']))).toEqual(['PASS']);
+  expect(await outcome(declaring(8, ['nightly']))).toEqual(['UNKNOWN', 'WEAKER_TAG w.raw.cards.holder']);
+  expect(await outcome([declaring(8, []), exporting])).toEqual([
+    'FAIL',
+    'FINDING w.export.cards.holder',
+    'WEAKER_TAG w.raw.cards.holder',
+    'TAG_FLOW w.export.cards.holder',
+  ]);
+  expect((await check(declaring(8, []))).remarks[0].remedy).toContain('approver');
+});

@@ -1,4 +1,5 @@
 import { certificationOf, certificationOfJob } from '../../../features/gate/certification.js';
+import { remedyOf } from '../../../features/gate/remedies.js';
 import { checkNumbered, listChecks } from '../../../query/checks/checks.js';
 import { factAt } from '../../../query/journal/fact-at.js';
 import { runCheck } from '../../service/governance.js';
@@ -23,7 +24,7 @@ export const gateResolvers = {
     policy: ({ policy }, _, { reader }) => versionNumbered(reader, policy),
     fact: ({ fact }, _, { reader }) => (fact === undefined ? null : factAt(reader, fact)),
   },
-  CheckRemark: { subject: ({ target }) => target, downstream: ({ downstream }) => downstream ?? [] },
+  CheckRemark: { remedy: remedyOf, subject: ({ target }) => target, downstream: ({ downstream }) => downstream ?? [] },
   Approval: { fact: ({ fact }, _, { reader }) => factAt(reader, fact) },
   Certification: { jobs: ({ jobs }, _, context) => context.list(jobs) },
   Dataset: { certification: (dataset, { environment }, { reader }) => certificationOf(reader, dataset, environment) },

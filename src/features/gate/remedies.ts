@@ -1,0 +1,16 @@
+// What to do about each kind of remark.
+import type { Remark } from '../../query/checks/checks.js';
+
+const REMEDIES: Record<Remark['kind'], string> = {
+  UNKNOWN_COLUMN: 'Correct the name. If it does exist, scan the database so that Headwater knows of it.',
+  BROKEN_READER: 'Keep what it reads until it has moved on, or change it in the same pull request.',
+  FINDING: 'Make the rule hold, for a tag by leaving out or masking the column. Or have the policy changed first.',
+  WEAKER_TAG: 'Keep the tag, or have an approver approve this check with a reason.',
+  UNPARSED: 'Mend or simplify it, or check its effects yourself and have an approver approve this check with a reason.',
+  BLIND: 'Send its schema and column lineage, or ask its owner and have an approver approve this check with a reason.',
+  TAG_FLOW: 'Nothing, if that is meant. Otherwise leave the column out, or mask it.',
+};
+
+export function remedyOf({ kind }: Remark): string {
+  return REMEDIES[kind];
+}
