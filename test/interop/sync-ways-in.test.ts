@@ -1,16 +1,20 @@
 // The ways around a revoked grant. The server knows only the source's tag, and a role logs in and tries each way.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { Client } from 'pg';
 import { save, start } from '../cli/harness.js';
 import { apiAt, eventually } from '../support/api.js';
 import { useServer } from '../support/server.js';
 import { startPostgres } from './postgres.js';
+import { useProducers } from './producer.js';
 
 const NAMESPACE = 'postgres://db:5432';
 const MARKER = 'ann@example.com';
 const PASSWORD = 'the-same-for-all';
 
 const server = useServer();
+const producers = useProducers();
 let postgres;
 let t;
 
@@ -207,6 +211,42 @@ test('the hook restricts a rebuilt table as its build commits, though the grants
   );
   const got = await Promise.all(['email', 'copy', 'id, city'].map((list) => gets(`SELECT ${list} FROM raw.people`)));
   expect([got, (await sync(['plan'])).code]).toEqual([['denied', 'denied', 'rows'], 0]);
+});
+
+test('with the hook, a table that dbt builds again stays restricted, and neither ingest nor scan makes a job of it', async () => {
+  const { PGPORT: port } = postgres.env;
+  const output = { type: 'postgres', host: '127.0.0.1', port: Number(port), user: 'builder', password: PASSWORD };
+  const models = { '+grants': { select: ['analyst'] }, '+post-hook': "select headwater.protect('{{ this }}')" };
+  const files = {
+    'dbt_project.yml': JSON.stringify({ name: 'shop', profile: 'shop', models }),
+    'profiles.yml': JSON.stringify({
+      shop: { target: 'prod', outputs: { prod: { ...output, dbname: 'shop', schema: 'marts' } } },
+    }),
+    'models/mailing.sql': "{{ config(materialized='table') }} select id, email from raw.people",
+  };
+  mkdirSync(join(producers.home, 'models'));
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(producers.home, name), text);
+  await as('builder', 'CREATE TABLE marts.mailing AS SELECT id, email FROM raw.people');
+  await t.send(t.snapshot(2, { 'shop.marts.mailing': 'id email' }));
+  await t.tag(column('marts.mailing', 'email'), 'pii');
+  await sync();
+
+  await producers.run('dbt', ['run'], {});
+  expect([await gets('SELECT email FROM marts.mailing'), await gets('SELECT id FROM marts.mailing')]).toEqual([
+    'denied',
+    'rows',
+  ]);
+  const loads = [
+    ['ingest', 'dbt', join(producers.home, 'target'), '--namespace', 'postgres://copy:5432'],
+    ['scan', `postgres://builder@127.0.0.1:${port}/shop`],
+  ];
+  for (const words of loads) {
+    expect(await start([...words, '--url', server.url], envOf('builder')).finished()).toMatchObject({ code: 0 });
+  }
+  const { nodes } = await t.ask('jobs { nodes { name } }');
+  expect(nodes.map(({ name }) => name).filter((name) => /mailing|headwater/.test(name))).toEqual([
+    'shop.marts.shop.mailing',
+  ]);
 });
 
 test('watch applies a new tag at once, and takes away a grant that has come back', async () => {

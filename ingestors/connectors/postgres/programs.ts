@@ -12,6 +12,8 @@ type Programs = Pick<Catalog, 'routines' | 'programs' | 'computed' | 'cascades' 
 /** `schema` is where the program looks for a name that the search path lacks. */
 type Found = Omit<Program, 'setup'> & { schema?: string };
 
+/** What `headwater sync` installs, which changes only grants. */
+const IS_OF_SYNC = /\.headwater\.(?:protect|restrict_built|built)$/;
 const IS_READ = /^(?:sql|plpgsql)$/;
 /**
  * Trigger functions of PostgreSQL and its extensions, which set a time, a number or the user's name, or nothing at
@@ -42,8 +44,8 @@ export async function readPrograms(database: ClientBase, prefixes: string[]): Pr
     (await database.query<Row>(query, values)).rows;
   await database.query(BEGIN);
   const found = {
-    routines: await rows<RoutineRow>(QUERIES.ROUTINES),
-    triggers: await rows<TriggerRow>(QUERIES.TRIGGERS),
+    routines: (await rows<RoutineRow>(QUERIES.ROUTINES)).filter(({ name }) => !IS_OF_SYNC.test(name)),
+    triggers: (await rows<TriggerRow>(QUERIES.TRIGGERS)).filter(({ table }) => !IS_OF_SYNC.test(table)),
     rules: await rows<AttachedRow>(QUERIES.RULES),
     computed: await rows<AttachedRow & { spelled: string }>(QUERIES.COMPUTED),
     cascades: await rows<CascadeRow>(QUERIES.CASCADES),

@@ -1,5 +1,6 @@
 // Tells the server what roles can read and may not, so that a finding says so until a later sync finds otherwise.
 import { groupBy, unique } from '../../base/collections.js';
+import { messageOf } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
 import { call } from '../mutation.js';
 import { readRoles } from '../roles.js';
@@ -8,7 +9,7 @@ import type { Opening } from './plan.js';
 const RECORD = `mutation SyncResultsRecord($warehouse: String!, $results: [SyncResultInput!]!) {
   result: syncResultsRecord(warehouse: $warehouse, results: $results) { errors { message } } }`;
 
-/** Returns a warning if the key may not. */
+/** Returns a warning if the key may not, or the server refuses. */
 export async function recordOpenings(
   client: Client,
   namespace: string,
@@ -25,6 +26,11 @@ export async function recordOpenings(
       readable: unique(alike.map(({ what }) => what)),
     }),
   );
-  await call(client, RECORD, { warehouse: `${namespace}/${database}`, results });
-  return [];
+  try {
+    await call(client, RECORD, { warehouse: `${namespace}/${database}`, results });
+    return [];
+  } catch (error) {
+    // The warehouse may have been changed by now, and the user must still be told how.
+    return [`The findings could not be updated. ${messageOf(error)}`];
+  }
 }

@@ -18,6 +18,8 @@ import { ofRenames } from './renames.js';
 import { hooksOfNode, hooksOfRun } from './render.js';
 import { HookRepairer } from './repair.js';
 
+/** The function that `headwater sync` installs. It changes only grants. */
+const SYNC_HOOK = 'headwater.protect';
 const UNLIKELY = '.conditional';
 const CREATES_TEMPORARY = /^CREATE (?:OR REPLACE )?(?:(?:LOCAL|GLOBAL) )?(?:TEMP|TEMPORARY|VOLATILE) (?:TABLE|VIEW) /;
 const CHANGES_SESSION = /^(?:USE|SET (?:SESSION |LOCAL )?(?:SEARCH_PATH|SCHEMA)) /;
@@ -111,7 +113,7 @@ export class ProjectHooks {
       const sql = verb === 'SELECT' ? `create temporary table hook_result as\n${text}` : text;
       if (!/^(?:CALL|EXEC|EXECUTE|SELECT|DO|BEGIN|DECLARE)$/.test(verb)) return [];
       const question = { sql, dialect: dialect.name, defaults, tables: [], routines: calledBy(sql, routines) };
-      return analyse(question).calls?.length ? [sql] : [];
+      return analyse(question).calls?.some((name) => name !== SYNC_HOOK) ? [sql] : [];
     });
     const table = isTable(node) ? node : this.renderer.shared.project.built[0];
     if (calls.length === 0 || !table) return [];
