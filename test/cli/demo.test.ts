@@ -207,6 +207,7 @@ Breaks downstream
     path  shop.marts.dim_customers.phone
           → shop.support.contacts.callback
     tell  data-team
+  What to do: Keep what it reads until it has moved on, or change it in the same pull request.
 
 Findings that would open
   pii reaches shop.exports.partner_audience.vip_email.
@@ -225,9 +226,11 @@ Findings that would open
     path  shop.marts.dim_customers.phone
           → shop.support.contacts.callback
     tell  data-team
+  What to do: Make the rule hold, for a tag by leaving out or masking the column. Or have the policy changed first.
 
 Where tags would newly flow
   pii would reach shop.exports.partner_audience.vip_email.
+  What to do: Nothing, if that is meant. Otherwise leave the column out, or mask it.
 
 Check 1: FAIL. The change must not ship as it is.
 $ doctor

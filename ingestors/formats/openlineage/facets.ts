@@ -49,8 +49,9 @@ function cleanAndRead<R>(
   sent: unknown,
   { stripsLiterals = false, rules }: Reading,
 ): ReadFacet<R> {
-  if (rules === 'none')
+  if (rules === 'none') {
     return readCached(sent, `${scope.id} journalled ${key}`, (value) => readFacet(scope, key, value));
+  }
   return readCached(sent, `${scope.id} ${stripsLiterals} ${key}`, (value) => {
     const { current, former } = underBothRules(stripsLiterals ? stripLiterals(value, key) : value, key);
     const read = readFacet(scope, key, current);

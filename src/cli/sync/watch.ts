@@ -37,7 +37,8 @@ export async function watchAndSync(
 
   let changed = new AbortController();
   const follow = async (): Promise<void> => {
-    for await (const _ of followFeed(client, { query: CHANGES, variables: {}, after: latestCursor })) changed.abort();
+    const changes = followFeed(client, { query: CHANGES, variables: {}, after: latestCursor });
+    while (!(await changes.next()).done) changed.abort();
   };
   const stopped = new AbortController();
   const repeat = async (): Promise<void> => {

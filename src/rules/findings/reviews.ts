@@ -34,8 +34,9 @@ async function isCopyOfSuspect({ reader }: RuleContext, { key, moment }: Column)
   for await (const visits of walk([key], 'UPSTREAM', feeding)) {
     const others = visits.filter((visit) => visit.key !== key);
     const sources = await mapAll(others, (visit) => reader.get<ColumnState>(visit.key, moment));
-    if (sources.some((source) => signOfPersonalData(source.state) && isLiveThen(source) && isConfirmed(source)))
+    if (sources.some((source) => signOfPersonalData(source.state) && isLiveThen(source) && isConfirmed(source))) {
       return true;
+    }
   }
   return false;
 }

@@ -45,21 +45,19 @@ export class Derivations {
   ) {
     const datasets = catalog.scopes.flatMap((scope) => scope.datasets);
     this.columns = new Map(datasets.map(({ name, fields = [] }) => [name, fields.map((field) => field.name)]));
-    const routines = (catalog.routines ?? []).flatMap(({ name, definition }) =>
-      definition ? { name, definition } : [],
-    );
+    const routines = catalog.routines.flatMap(({ name, definition }) => (definition ? { name, definition } : []));
     this.routines = groupBy(routines, ({ name }) => lastPartOf(name));
   }
 
   all(): Derivation[] {
-    const { views = [], computed = [], inheritances = [] } = this.catalog;
+    const { views, computed, inheritances } = this.catalog;
     const copying = (table: string, target: string, columns: string[]): Derivation => ({
       target,
       inputs: [table],
       edges: () => columns.map((name) => ({ table, from: name, to: name })),
     });
     return [
-      ...views.map(({ name, sql, inputs = [] }) => this.ofQuery(name, sql, inputs)),
+      ...views.map(({ name, sql, inputs }) => this.ofQuery(name, sql, inputs)),
       ...computed.map(({ table, name, sql, spelled }) =>
         this.ofQuery(table, `SELECT ${sql} AS ${name} FROM ${spelled}`, [table]),
       ),

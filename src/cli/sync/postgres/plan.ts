@@ -145,7 +145,7 @@ export async function postgresPlan(client: ClientBase, server: TaggedTables): Pr
     database,
     restrict: noSteps(),
     lift: noSteps(),
-    problems: (catalog.unread ?? []).map((name) => `${name} is locked, so what it shows is not known. Try again.`),
+    problems: catalog.unread.map((name) => `${name} is locked, so what it shows is not known. Try again.`),
     warnings: [],
     barred: [],
     open: { before: [], after: [] },
