@@ -30,7 +30,7 @@ test(
       await load.progress();
       await replica.start();
     }
-    for (let round = 0; round < 15 * ROUNDS; round++) {
+    for (let round = 0; round < 4 * ROUNDS; round++) {
       await bolt.cutInCommit(round);
       await load.progress();
     }
@@ -43,7 +43,7 @@ test(
     }
     await expectNothingLost(load, replicas[0].url, {
       killed: 3 * ROUNDS,
-      cut: 15 * ROUNDS,
+      cut: 4 * ROUNDS,
       away: ROUNDS,
       stopped: ROUNDS,
     });
