@@ -26,6 +26,7 @@ test('ingest during a rebuild stores its records, and says that they are yet to 
 test("doctor tells of somebody else's pending facts, and sync waits for them", async () => {
   const t = apiAt(server.url, 'snowflake://org-account');
   await t.send(t.snapshot(1, { people: 'mail:text' }));
+  await t.mutate('tagDefine(tag: { name: "pii" })');
   const remove = await leavePending(3);
   const rules = save('rules.yaml', `warehouse: snowflake\nnamespace: ${t.namespace}\nrules: [{ tag: pii, as: level }]`);
   const plan = cli.run(`sync plan --rules ${rules}`);
