@@ -25,10 +25,12 @@ import { namesIn, targetOf } from './syntax/statement-kinds.js';
 import type { Token } from './syntax/tokens.js';
 import type { Identifier } from './syntax/tree.js';
 import { leavesOf, type Statement, statementOf } from './syntax/words.js';
+import { TypeChecker } from './typing/checker.js';
 
 export interface ScriptOptions {
   watcher?: Watcher;
   masks?: readonly string[];
+  typed?: boolean;
   routines?: readonly SqlRoutine[];
   /** Routines that were parsed already, such as those of other files. */
   library?: Routines;
@@ -57,7 +59,7 @@ export class Script implements Runner {
     private readonly statements: readonly Statement[],
     dialect: Dialect,
     catalog: Catalog,
-    { watcher, masks = [], routines, library }: ScriptOptions = {},
+    { watcher, masks = [], typed, routines, library }: ScriptOptions = {},
   ) {
     const analysis = new Analysis(
       dialect,
@@ -73,6 +75,7 @@ export class Script implements Runner {
     this.dispatcher = new Dispatcher(changes, this);
     analysis.masks = new Set(masks.map((name) => name.toLowerCase()));
     analysis.state.watcher = watcher;
+    if (typed) analysis.types = new TypeChecker(dialect);
 
     followBody(statements, this);
     for (const { routine, defaults } of inCallingOrder(this.waiting)) {
@@ -242,7 +245,12 @@ export class Script implements Runner {
   answer(): SqlAnswer {
     if (this.selects.size > 0) this.takeSelect();
     const [alsoWrites, outputs] = [namesOf(this.targets.reportOthers()), this.targets.answer(this.doubt)];
-    const { catalog, ctes, calls, gaps } = this.analysis;
+    const { catalog, ctes, calls, gaps, types } = this.analysis;
+    const tables = [...catalog.definitions].map(([{ namespace, name }, { fields }]) => ({
+      namespace,
+      name,
+      columns: fields,
+    }));
     return {
       outputs,
       unlisted: namesOf(catalog.unlisted.values()),
@@ -250,6 +258,7 @@ export class Script implements Runner {
       ctes: [...ctes].sort(),
       ...(calls.size > 0 && { calls: [...calls].sort() }),
       gaps,
+      ...(types && { typing: { tables, problems: types.problems } }),
     };
   }
 }

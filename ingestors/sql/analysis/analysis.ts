@@ -4,6 +4,7 @@ import type { Gap } from '../../../src/model/facts/sql.js';
 import { type Dialect, fold } from '../syntax/dialects.js';
 import type { Token } from '../syntax/tokens.js';
 import type { Identifier, Node } from '../syntax/tree.js';
+import type { TypeChecker } from '../typing/checker.js';
 import type { Catalog } from './catalog.js';
 import { single } from './contents.js';
 import { type Flow, merge, NOTHING } from './flow.js';
@@ -40,6 +41,8 @@ export class Analysis {
   readonly calls = new Set<string>();
   /** The functions that the policy says mask, in lower case. */
   masks: ReadonlySet<string> = new Set();
+  /** Present only if types were asked for. */
+  types?: TypeChecker;
   readonly state = new State();
   readonly variables = new Variables();
   readonly locals = new Locals(this.state);

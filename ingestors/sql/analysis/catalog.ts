@@ -6,6 +6,7 @@ import { type Dialect, fold } from '../syntax/dialects.js';
 import { mayBeReference } from '../syntax/iceberg.js';
 import { datasetAt, urlOf, urlOfDataset } from '../syntax/locations.js';
 import { type Identifier, identifier } from '../syntax/tree.js';
+import { typeOfColumn } from '../typing/checker.js';
 import { BLIND, type Flow, IDENTITY, markTable, type Origin, READ } from './flow.js';
 import type { Column, Relation, UnlistedColumns } from './relation.js';
 
@@ -224,8 +225,9 @@ export class Catalog {
   private describe(table: SqlTable, schema: readonly SqlColumn[], partial: boolean): Relation {
     const children = groupBy(schema, ({ parent }) => parent);
     const under = (parent?: string): Column[] | undefined =>
-      children.get(parent)?.map(({ name }) => ({
+      children.get(parent)?.map(({ name, type }) => ({
         flow: this.flowOf(table, name, true),
+        type: typeOfColumn(type),
         name: parent === undefined ? name : name.slice(parent.length + 1),
         fields: name === parent ? undefined : under(name),
       }));

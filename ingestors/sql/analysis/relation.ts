@@ -12,6 +12,8 @@ export interface Value {
   /** The SQL built an array, and `fields` are those of its elements. */
   array?: boolean;
   computedBy?: Computation;
+  /** Worked out only if the analysis has a type checker. */
+  type?: string;
 }
 
 /** The last expression that a value went through, or a list of them if the value may come from several branches. */

@@ -79,8 +79,9 @@ export function flowIn(tree: unknown, scope: Scope): Flow {
 
 export function valueOf(node: Node, scope: Scope): Value {
   const value = scope.selected?.get(node) ?? valueByKind(bare(node), scope);
+  const { types } = scope.analysis;
   scope.analysis.charge(value.flow);
-  return value;
+  return types ? { ...value, type: types.typeOf(node, value.type) } : value;
 }
 
 function valueByKind(node: Node, scope: Scope): Value {

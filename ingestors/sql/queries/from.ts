@@ -81,6 +81,7 @@ function addJoin(join: Join, left: Item[], before: Item[], scope: Scope): Item[]
   const shared = names.map((name): Column => {
     const sides = [scope.within(left, name), scope.within(right, name)] as const;
     scope.rows.push(through(either(sides).flow, JOIN));
+    scope.analysis.types?.common('USING', [sides[0].type, sides[1].type]);
     const value = /Full|^Outer$/.test(join.kind) ? either(sides) : sides[/Right/.test(join.kind) ? 1 : 0];
     return { ...value, name: columnsNamed(left, name)[0]?.name ?? name };
   });

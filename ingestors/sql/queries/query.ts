@@ -114,7 +114,9 @@ export function withCtes(clause: Body<'with'> | null | undefined, outside: Surro
     // Each round of a recursive CTE can move a value one column further, so it is read until nothing changes.
     for (let settled = !anchor; !settled; ) {
       // A struct could nest deeper in each round without end, so fields are dropped between rounds.
-      const items = relation.items.map((item) => (isColumn(item) ? { name: item.name, flow: item.flow } : item));
+      const items = relation.items.map((item) =>
+        isColumn(item) ? { name: item.name, flow: item.flow, type: item.type } : item,
+      );
       ctes.set(name, { items, rows: relation.rows });
       const next = read(cte.this);
       settled = sameRelation(relation, next);

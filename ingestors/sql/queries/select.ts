@@ -145,7 +145,10 @@ export function addFilter(condition: Node | null | undefined, scope: Scope): voi
   for (let next = pending.pop(); next; next = pending.pop()) {
     const node = bare(next);
     if ('and' in node) pending.push(node.and.right, node.and.left);
-    else scope.rows.push(through(flowIn(node, scope), joins(node, scope) ? JOIN : FILTER));
+    else {
+      scope.rows.push(through(flowIn(node, scope), joins(node, scope) ? JOIN : FILTER));
+      scope.analysis.types?.condition(node);
+    }
   }
 }
 

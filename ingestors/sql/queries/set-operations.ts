@@ -13,6 +13,7 @@ import {
   type Relation,
   type UnlistedColumns,
   unlistedColumns,
+  type Value,
 } from '../analysis/relation.js';
 import { reportUnplaced } from '../analysis/tables.js';
 
@@ -28,7 +29,11 @@ export function byPosition(left: Relation, right: Relation, analysis: Analysis):
 
   let position = 0;
   const items = left.items.flatMap((item): Item[] => {
-    if (isColumn(item)) return [{ ...either([item, placed[position++] ?? unplaced]), name: item.name }];
+    if (isColumn(item)) {
+      const other: Value = placed[position++] ?? unplaced;
+      const type = analysis.types?.common('UNION', [item.type, other.type]);
+      return [{ ...either([item, other]), name: item.name, type }];
+    }
     if (!item.open) {
       return [{ ...item, find: (name) => either([item.find(name), { flow: blindTo([flowOf(right.items)]) }]) }];
     }

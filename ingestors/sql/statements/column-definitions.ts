@@ -5,6 +5,7 @@ import type { Analysis } from '../analysis/analysis.js';
 import type { Column } from '../analysis/relation.js';
 import { grammarsOf } from '../syntax/tokens.js';
 import { type Body, bodyOf, itemsOf } from '../syntax/tree.js';
+import { storedType } from '../typing/checker.js';
 
 type Definition = Body<'column_def'>;
 type DataType = Definition['data_type'];
@@ -39,6 +40,7 @@ export function fieldsOfColumns(columns: readonly Column[], analysis: Analysis, 
   analysis.spend(columns.length);
   return columns.flatMap((column) => {
     const name = parent === undefined ? column.name : `${parent}.${column.name}`;
-    return [{ name, parent }, ...fieldsOfColumns(column.fields ?? [], analysis, name)];
+    const type = analysis.types && { type: storedType(column.type) };
+    return [{ name, parent, ...type }, ...fieldsOfColumns(column.fields ?? [], analysis, name)];
   });
 }

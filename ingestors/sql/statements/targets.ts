@@ -99,6 +99,8 @@ export class Targets {
     if (lost.some(isColumn)) {
       this.analysis.gap('UNKNOWN_TARGET', `A column of ${table.name} is an expression with no name.`);
     }
+    const twice = this.analysis.types && columns.find(({ name }) => columnsNamed(columns, name).length > 1);
+    if (twice) this.analysis.types?.refuse(`There are two columns named ${twice.name}.`);
     // A column of unknown name can only be one of the schema's columns that the query does not name.
     const flow = blindTo([flowOf(lost)]);
     const schema = lost.length === 0 ? [] : topLevelColumns(table);

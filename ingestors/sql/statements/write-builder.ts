@@ -77,6 +77,7 @@ export class WriteBuilder implements Write {
       const table = items.find(isUnlisted)?.label ?? nameText(this.target);
       this.analysis.gap('UNKNOWN_COLUMN', `There is no column ${first} in ${table}.`);
     }
+    if (column && fields.length === 0) this.analysis.types?.assign(column.name, column.type, value.type);
     this.columns.push({ ...value, name: [column?.name ?? first, ...fields].join('.') });
   }
 

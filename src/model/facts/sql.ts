@@ -18,6 +18,8 @@ export interface SqlTable extends Name {
 export interface SqlColumn {
   name: string;
   parent?: string;
+  /** Used only if the question is `typed`. */
+  type?: string;
 }
 
 /** What the session takes for the parts that a name leaves out, as the engine stores them. */
@@ -52,6 +54,22 @@ export interface ParserInput {
   routines?: SqlRoutine[];
   /** The names of the functions that the policy says mask. */
   masks?: string[];
+  /** Asks for `typing` too. Such an answer is never stored, since a parse is not redone when a type changes. */
+  typed?: boolean;
+}
+
+/** An operation that may not accept its operands. */
+export interface TypeProblem {
+  /** It holds no literal of the SQL. */
+  message: string;
+  /** The engine is known to refuse it. */
+  isCertain: boolean;
+}
+
+export interface Typing {
+  /** The columns, in order, of each table that the SQL defines. A type that begins with `?` is not known. */
+  tables: (Name & { columns: SqlColumn[] })[];
+  problems: TypeProblem[];
 }
 
 /** Shaped like an input field of OpenLineage's `columnLineage` facet. */
@@ -113,6 +131,7 @@ export interface SqlAnswer {
   /** The routines that the SQL calls and does not define, except built-in ones: as written, in lower case. */
   calls?: string[];
   gaps: Gap[];
+  typing?: Typing;
 }
 
 /** Answers off the main thread. SQL that is invalid, too long or too slow gives a gap, and never a rejection. */

@@ -1,6 +1,9 @@
 // Column types as producers spell them. docs/reference/drift.md lists the same synonyms and widenings.
 import { memoised } from '../../base/memo.js';
 
+/** Stands for a column's type where none is known, since a schema without types would be taken for a partial one. */
+export const UNKNOWN_TYPE = 'unknown';
+
 const SYNONYMS: Record<string, string[]> = {
   tinyint: ['int1', 'byte'],
   smallint: ['int2', 'int16', 'short', 'smallserial'],
