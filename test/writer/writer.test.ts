@@ -152,7 +152,8 @@ test('once all that comes is new, a job is one statement, yet one that the serve
   await first.stop();
 
   const writes = [];
-  const onStatement = ({ name }) => /^(?:graph|store|journal\/(?:lock|peek))/.test(name) && writes.push(name);
+  // The server also polls the journal's head and the inbox on timers, which is no part of a write.
+  const onStatement = ({ name }) => !/^store\/(?:journal\/read-head|inbox\/)/.test(name) && writes.push(name);
   const t = apiAt((await startServer({ fresh: false, onStatement })).url, 'db');
   const [last, ...earlier] = loads(t, 25);
   for (const event of earlier) await t.sendOne(event);
