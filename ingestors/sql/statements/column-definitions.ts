@@ -1,14 +1,12 @@
 // The columns that CREATE TABLE lists.
-import { generateDataType } from '@polyglot-sql/sdk';
 import type { Field } from '../../../src/model/facts/reports.js';
 import type { Analysis } from '../analysis/analysis.js';
 import type { Column } from '../analysis/relation.js';
-import { grammarsOf } from '../syntax/tokens.js';
+import { type DataType, typeText } from '../syntax/data-types.js';
 import { type Body, bodyOf, itemsOf } from '../syntax/tree.js';
 import { storedType } from '../typing/checker.js';
 
 type Definition = Body<'column_def'>;
-type DataType = Definition['data_type'];
 
 /** The column definitions, followed by Hive's partition columns. */
 export function definitionsIn(create: Body<'create_table'>): Definition[] {
@@ -23,9 +21,9 @@ export function fieldsDefined(definitions: readonly Definition[], analysis: Anal
   const flatten = (name: string, type: DataType, parent?: string): Field[] => {
     const element = type.data_type === 'array' ? type.element_type : type;
     const members = element.data_type === 'struct' ? element.fields : [];
-    const text = members.length > 0 ? type.data_type : generateDataType(type, grammarsOf(analysis.dialect)[0]).sql;
+    const text = members.length > 0 ? type.data_type : typeText(type, analysis.dialect);
     return [
-      { name, parent, type: text?.toLowerCase() || undefined },
+      { name, parent, type: text },
       ...members.flatMap((member) => flatten(`${name}.${member.name}`, member.data_type, name)),
     ];
   };

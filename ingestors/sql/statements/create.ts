@@ -7,6 +7,7 @@ import { isTemporary } from '../analysis/local-tables.js';
 import { columnsNamed, type Item, isColumn, isOpen, sameName } from '../analysis/relation.js';
 import { readTable, renamed } from '../analysis/tables.js';
 import { withCtes } from '../queries/query.js';
+import { type DataType, typeText } from '../syntax/data-types.js';
 import { type Body, bodyOf, type Identifier, partsOf, pathOf } from '../syntax/tree.js';
 import { definitionsIn, fieldsDefined, fieldsOfColumns } from './column-definitions.js';
 import type { Targets } from './targets.js';
@@ -90,6 +91,22 @@ function changeOf(action: Action): {
   return { added: [], dropped: [], from: change?.old_name, to: change?.new_name };
 }
 
+/** The column to which an action gives another type, under its name before the action. */
+function retypingOf(action: Action): { name: Identifier; type: DataType } | undefined {
+  if ('ModifyColumn' in action) {
+    return { name: action.ModifyColumn.column.name, type: action.ModifyColumn.column.data_type };
+  }
+  if ('ChangeColumn' in action) {
+    const { old_name: name, data_type: type } = action.ChangeColumn;
+    return type ? { name, type } : undefined;
+  }
+  if (!('AlterColumn' in action)) return undefined;
+  const { name, action: change } = action.AlterColumn;
+  return typeof change === 'object' && 'SetDataType' in change
+    ? { name, type: change.SetDataType.data_type }
+    : undefined;
+}
+
 function alterItems(items: Item[], action: Action, analysis: Analysis): Item[] {
   const { added, dropped, from, to } = changeOf(action);
   const unlisted = from && to && columnsNamed(items, from.name).length === 0 && items.find(isOpen)?.find(from.name);
@@ -109,7 +126,13 @@ function alterFields(fields: readonly Field[], action: Action, analysis: Analysi
     `${path}.`.toLowerCase().startsWith(`${name}.`.toLowerCase());
   const moved = (path: string): string =>
     from && to && under(path, from) ? analysis.spell(to) + path.slice(from.name.length) : path;
+  const retyped = retypingOf(action);
+  const typed = (field: Field): Field =>
+    retyped && sameName(retyped.name.name, field.name)
+      ? { ...field, type: typeText(retyped.type, analysis.dialect) }
+      : field;
   const kept = fields
+    .map(typed)
     .filter((field) => !dropped.some((name) => under(field.name, name)))
     .map((field) => ({ ...field, name: moved(field.name), parent: field.parent && moved(field.parent) }));
   return uniqueBy([...kept, ...fieldsDefined(added, analysis)], ({ name }) => name.toLowerCase());

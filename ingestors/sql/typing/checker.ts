@@ -1,9 +1,8 @@
 // Works out the type of each expression, and notes the operations that may not accept their operands.
-import { generateDataType } from '@polyglot-sql/sdk';
 import type { TypeProblem } from '../../../src/model/facts/sql.js';
 import { UNKNOWN_TYPE } from '../../../src/model/schemas/types.js';
+import { type DataType, typeText } from '../syntax/data-types.js';
 import type { Dialect } from '../syntax/dialects.js';
-import { grammarsOf } from '../syntax/tokens.js';
 import { type Body, bare, calledName, isQuery, kindOf, membersOf, type Node, nodesIn } from '../syntax/tree.js';
 import {
   describeFamily,
@@ -34,14 +33,15 @@ const SYMBOLS = new Map(
     sub: '-',
     mul: '*',
     div: '/',
+    '||': '||',
   }),
 );
 const LARGEST_INTEGER = 2 ** 31 - 1;
 
 function typeOfLiteral({ literal_type: kind, value }: Body<'literal'>): string {
-  if (kind.endsWith('string')) return literalType(String(value));
+  if (kind.endsWith('string')) return literalType(value);
   if (kind !== 'number') return kind;
-  return /\D/.test(String(value)) ? 'decimal' : Number(value) > LARGEST_INTEGER ? 'bigint' : 'integer';
+  return /\D/.test(value) ? 'decimal' : Number(value) > LARGEST_INTEGER ? 'bigint' : 'integer';
 }
 
 export class TypeChecker {
@@ -120,7 +120,7 @@ export class TypeChecker {
   }
 
   private call(written: string, names: readonly string[], families: readonly string[]): string {
-    const operation = SYMBOLS.get(written) ?? written;
+    const operation = SYMBOLS.has(written) ? `The operator ${SYMBOLS.get(written)}` : written;
     if (names.some((name) => CHOOSES.test(name))) return this.common(operation, families);
     if (names.some((name) => COMPARES.test(name))) {
       this.common(operation, families);
@@ -144,10 +144,9 @@ export class TypeChecker {
     return this.common('CASE', this.familiesOf([whens.map(([, then]) => then), otherwise]));
   }
 
-  private spell(type: Body<'cast'>['to']): string {
-    const text = generateDataType(type, grammarsOf(this.dialect)[0]).sql?.toLowerCase();
+  private spell(type: DataType): string {
     // PostgreSQL's plain FLOAT is a double, where other engines' is a real.
-    return (type.data_type === 'float' && !type.real_spelling ? 'double' : text) || UNKNOWN;
+    return (type.data_type === 'float' && !type.real_spelling ? 'double' : typeText(type, this.dialect)) ?? UNKNOWN;
   }
 
   private cast({ this: operand, to }: Body<'cast'>): string {
