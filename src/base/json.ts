@@ -25,11 +25,12 @@ function fitsDouble(token: string): boolean {
   return /\d/.test(token) && Math.abs(Number(token)) !== Number.POSITIVE_INFINITY;
 }
 
-/** The index just past the quote that closes a string. A pattern would overflow the stack on one with millions of escapes. */
-function endOfString(text: string, start: number): number {
-  for (let index = start; index < text.length; index += 1) {
-    if (text[index] === '\\') index += 1;
-    else if (text[index] === '"') return index + 1;
+/** The position of the quote that closes a string. A pattern would overflow the stack on one with millions of escapes. */
+export function closingQuote(text: string, opening: number): number {
+  for (let index = text.indexOf('"', opening + 1); index >= 0; index = text.indexOf('"', index + 1)) {
+    let before = index - 1;
+    while (text[before] === '\\') before -= 1;
+    if ((index - before) % 2 === 1) return index;
   }
   return text.length;
 }
@@ -40,7 +41,7 @@ function quoteOddNumbers(text: string): string {
   let copied = 0;
   for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
     if (match[0] === '"') {
-      tokens.lastIndex = endOfString(text, tokens.lastIndex);
+      tokens.lastIndex = closingQuote(text, match.index) + 1;
     } else if (!fitsDouble(match[0])) {
       quoted += `${text.slice(copied, match.index)}"${match[0]}"`;
       copied = tokens.lastIndex;
@@ -54,7 +55,7 @@ export function checkValueCount(text: string): void {
   if (text.length < 2 * LIMITS.jsonValues) return;
   for (let [index, values] = [0, 0]; index < text.length; index += 1) {
     const character = text[index];
-    if (character === '"') index = endOfString(text, index + 1) - 1;
+    if (character === '"') index = closingQuote(text, index);
     else if ((character === ',' || character === '{' || character === '[') && ++values > LIMITS.jsonValues) {
       throw new InvalidInput(`The body has more than the limit of ${LIMITS.jsonValues} JSON values.`);
     }

@@ -3,6 +3,7 @@ MATCH (chunk:Changes) WHERE chunk.last > $after
 WITH chunk ORDER BY chunk.last
 WITH chunk, toLower(chunk.json) AS lower
 WITH chunk, lower, replace(replace(lower, '\\', ''), '+', ' ') AS bare
-WHERE lower =~ $encoded OR any(text IN $texts WHERE bare CONTAINS toLower(text))
+WHERE CASE WHEN lower CONTAINS '%' OR lower CONTAINS '\\' THEN lower =~ $encoded ELSE false END
+  OR any(text IN $texts WHERE bare CONTAINS toLower(text))
 RETURN chunk.first AS first, chunk.last AS last, chunk.recordedAt AS recordedAt, chunk.json AS json
 LIMIT toInteger($limit)

@@ -1,22 +1,13 @@
 // Finds facets in JSON text without parsing it. The text may be invalid, so `parse-events.ts` checks what it found.
+import { closingQuote } from '../../../src/base/json.js';
 import { LIMITS } from '../../../src/base/limits.js';
 
-const [QUOTE, BACKSLASH, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST] = [34, 92, 123, 125, 91, 93];
+const [QUOTE, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST] = [34, 123, 125, 91, 93];
 const FACETS = '"facets"';
 /** A shorter facet is quicker to parse than to cut out. */
 const SHORTEST = 200;
 
 export type Span = [start: number, end: number];
-
-/** The position of the quote that closes a string. */
-function closingQuote(text: string, opening: number): number {
-  for (let index = text.indexOf('"', opening + 1); index >= 0; index = text.indexOf('"', index + 1)) {
-    let before = index - 1;
-    while (text.charCodeAt(before) === BACKSLASH) before -= 1;
-    if ((index - before) % 2 === 1) return index;
-  }
-  return text.length;
-}
 
 /** The objects that are members of an outermost object called `facets`. Nothing if the text nests too deeply. */
 export function facetSpans(text: string): Span[] {

@@ -7,7 +7,7 @@ import { LIMITS } from '../../base/limits.js';
 import { endOf, timeOf } from '../../base/stamp.js';
 import { count } from '../../base/text.js';
 import { formatTime, HOUR, type Micros, now } from '../../base/time.js';
-import { fingerprintOf } from '../../model/checks/fingerprint.js';
+import { DATE, fingerprintOf } from '../../model/checks/fingerprint.js';
 import { redactText } from '../../model/facts/redaction/index.js';
 import { jobKeysOf, jobsOf } from '../../query/lineage/neighbours.js';
 import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
@@ -20,8 +20,6 @@ import type { Incident } from './health.js';
 const RHYTHM_WRITES = 8;
 const LEAST_GAPS = 2;
 const LATE_FACTOR = 1.5;
-/** Schedulers write the date into the SQL of each run, which is no change of the SQL. */
-const DATES = /\d{4}-?\d\d-?\d\d(?:[T ]?\d\d:?\d\d:?\d\d(?:\.\d+)?)?/g;
 
 export async function driftIn(
   reader: Reader,
@@ -60,8 +58,8 @@ export async function lateness(reader: Reader, dataset: Dataset): Promise<Incide
 }
 
 function shapeOf(sql: string | undefined): string {
-  // Format 1 kept values that are now redacted, which is no change of the SQL.
-  return fingerprintOf(redactText(sql ?? '', 'sql').replace(DATES, '0'));
+  // Format 1 kept values that are now redacted, which is no change of the SQL. Nor is a scheduler's date.
+  return fingerprintOf(redactText(sql ?? '', 'sql').replace(DATE, '0'));
 }
 
 async function firstOtherSql(reader: Reader, job: Job, since: Micros): Promise<Micros | undefined> {

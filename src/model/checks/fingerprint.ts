@@ -5,8 +5,8 @@ import { sha256 } from '../../base/digest.js';
 const TOKEN = /'[^']*'|"[^"]*"|`[^`]*`|--(?=\s|$)[^\n\r]*|\/\*(?![!+])[^]*?(?:\*\/|$)|[\p{L}\p{N}_$]+|\S/gu;
 
 /** A date or time as schedulers write it, and Airflow's templates for one. */
-const DATE =
-  /(?<!\d)(?:19|20)\d\d(-?)[01]\d\1[0-3]\d(?:[T ]\d\d:?\d\d:?\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?(?!\d)|\{\{ *(?:ds|ts|data_interval_(?:start|end)|logical_date|macros\.ds_add)(?![a-z])[^{}']*\}\}/g;
+export const DATE =
+  /(?<!\d)(?:19|20)\d\d(-?)[01]\d\1[0-3]\d(?:[T ]?\d\d:?\d\d:?\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?(?!\d)|\{\{ *(?:ds|ts|data_interval_(?:start|end)|logical_date|macros\.ds_add)(?![a-z])[^{}']*\}\}/g;
 
 /** A digest that is the same for SQL that differs only in layout, comments and a last semicolon. */
 export function fingerprintOf(sql: string): string {
