@@ -4,7 +4,7 @@ import { InvalidInput } from '../base/errors.js';
 import { allNodes, type Client } from '../client/client.js';
 import type { Asset, ImpactedColumn, ImpactedDataset } from '../client/generated.js';
 import { ASSET, type AssetOptions, assetCommand, findAssets, fullName, namer } from './assets.js';
-import { connect, jsonOption, type OutputOptions, TIME_HELP, timeOption } from './options.js';
+import { connect, environmentOption, jsonOption, type OutputOptions, TIME_HELP, timeOption } from './options.js';
 import { PARSE_PENDING } from './parses.js';
 import { warnOfRenames } from './renamed.js';
 import { report, style } from './terminal.js';
@@ -21,6 +21,7 @@ export interface Impact {
 
 interface ImpactQuestion {
   asOf?: string | undefined;
+  environment?: string | undefined;
   /** Whether each affected asset comes with the path that leads to it. */
   paths?: boolean | undefined;
 }
@@ -29,26 +30,27 @@ const HOP = `... on LineageEdge { from { ${ASSET} } to { ${ASSET} } job { namesp
 const IMPACTED_COLUMN = `... on ImpactedColumn { column { ${ASSET} } depth path @include(if: $paths) { ${HOP} } }`;
 const IMPACTED_DATASET = `... on ImpactedDataset {
   dataset { ${ASSET} owners { name } } depth certain path @include(if: $paths) { ${HOP} } }`;
-const SUMMARY = `query ReachSummary($of: [AssetRef!]!, $asOf: DateTime) {
-  impactOfAll(of: $of, asOf: $asOf) { parsePending owners } }`;
-const COLUMNS = `query ReachedColumns($of: [AssetRef!]!, $asOf: DateTime, $paths: Boolean!, $after: String) { impactOfAll(of: $of, asOf: $asOf) {
+const SUMMARY = `query ReachSummary($of: [AssetRef!]!, $asOf: DateTime, $environment: String) {
+  impactOfAll(of: $of, asOf: $asOf, environment: $environment) { parsePending owners } }`;
+const COLUMNS = `query ReachedColumns($of: [AssetRef!]!, $asOf: DateTime, $environment: String, $paths: Boolean!, $after: String) { impactOfAll(of: $of, asOf: $asOf, environment: $environment) {
   columns(first: 2000, after: $after) { nodes { ${IMPACTED_COLUMN} } pageInfo { hasNextPage endCursor } } } }`;
-const DATASETS = `query ReachedDatasets($of: [AssetRef!]!, $asOf: DateTime, $paths: Boolean!, $after: String) { impactOfAll(of: $of, asOf: $asOf) {
+const DATASETS = `query ReachedDatasets($of: [AssetRef!]!, $asOf: DateTime, $environment: String, $paths: Boolean!, $after: String) { impactOfAll(of: $of, asOf: $asOf, environment: $environment) {
   datasets(first: 2000, after: $after) { nodes { ${IMPACTED_DATASET} } pageInfo { hasNextPage endCursor } } } }`;
-const JOBS = `query ReachedJobs($of: [AssetRef!]!, $asOf: DateTime, $after: String) { impactOfAll(of: $of, asOf: $asOf) {
+const JOBS = `query ReachedJobs($of: [AssetRef!]!, $asOf: DateTime, $environment: String, $after: String) { impactOfAll(of: $of, asOf: $asOf, environment: $environment) {
   jobs(first: 2000, after: $after) { nodes { ${ASSET} } pageInfo { hasNextPage endCursor } } } }`;
 
 export function impactCommand(): Command {
   return assetCommand('impact', 'show all that a change could break, and whom to tell')
     .argument('<asset...>', 'columns, datasets or jobs, by any unambiguous end of their names')
     .addOption(timeOption('--as-of', 'as it was at this time'))
+    .addOption(environmentOption())
     .addOption(jsonOption('print JSON, with the path to each hit'))
     .addHelpText('after', `\n${TIME_HELP}`)
-    .action(async (names: string[], options: AssetOptions & OutputOptions & { asOf?: string }) => {
+    .action(async (names: string[], options: AssetOptions & OutputOptions & Omit<ImpactQuestion, 'paths'>) => {
       const client = connect(options);
       const assets = await findAssets(client, names, options);
       if (options.asOf === undefined) await warnOfRenames(client, assets);
-      report(await readImpact(client, assets, { asOf: options.asOf, paths: options.json }), options, describeImpact);
+      report(await readImpact(client, assets, { ...options, paths: options.json }), options, describeImpact);
     });
 }
 
@@ -58,7 +60,8 @@ export async function readImpact(client: Client, assets: Asset[], question: Impa
     if (impactOfAll) return impactOfAll;
     throw new InvalidInput(`${assets.length > 1 ? 'One of these assets' : 'This asset'} was not known at that time.`);
   }
-  const given = { of: assets.map(({ id }) => ({ id })), asOf: question.asOf, paths: question.paths ?? false };
+  const { asOf, environment, paths = false } = question;
+  const given = { of: assets.map(({ id }) => ({ id })), asOf, environment, paths };
   // `parsePending` is read first, since a parse that ends meanwhile may change only the later pages.
   const { parsePending, owners } = found(await client.graphql(SUMMARY, given));
   return {

@@ -104,3 +104,7 @@ export function parseTime(text: string, now: number = Date.now(), lengths: 'ago'
   if (!exists) throw new InvalidArgumentError(TIME_HELP);
   return instant;
 }
+
+export function environmentOption(description: string = 'only in this environment, such as production'): Option {
+  return new Option('--environment <name>', description).argParser(parseName);
+}

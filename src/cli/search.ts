@@ -6,6 +6,7 @@ import {
   clientCommand,
   connect,
   enumListOption,
+  environmentOption,
   jsonOption,
   listOption,
   numberOption,
@@ -17,6 +18,7 @@ import { more, table } from './text.js';
 
 interface SearchOptions extends ConnectionOptions, OutputOptions {
   namespace?: string;
+  environment?: string;
   kind?: Uppercase<AssetKind>[];
   tag?: string[];
   owner?: string;
@@ -35,6 +37,7 @@ export function searchCommand(): Command {
   return clientCommand('search', 'find assets by name, description, tag or owner')
     .argument('<words...>', 'each may be the start of a word: "cust email" finds customers.email_address')
     .option('-n, --namespace <name>', 'only in this namespace')
+    .addOption(environmentOption())
     .addOption(enumListOption('--kind <kind>', 'only this kind', kinds))
     .addOption(listOption('--tag <tag>', 'only with this tag', parseTag))
     .option('--owner <owner>', 'only with this owner')
@@ -47,7 +50,13 @@ async function search(words: string[], options: SearchOptions): Promise<void> {
   const text = words.join(' ');
   const answer = await connect(options).graphql(SEARCH, {
     text,
-    filter: { namespace: options.namespace, kinds: options.kind, tags: options.tag, owner: options.owner },
+    filter: {
+      namespace: options.namespace,
+      environment: options.environment,
+      kinds: options.kind,
+      tags: options.tag,
+      owner: options.owner,
+    },
     first: options.limit,
   });
   report({ totalCount: answer.search.totalCount, hits: answer.search.nodes }, options, ({ hits, totalCount }) => {

@@ -86,6 +86,9 @@ function Heading({ dataset }: { dataset: NonNullable<DatasetQuery['dataset']> })
         <LabelEditor asset={asset} />
         <ProofButton of={{ asset: refOf(asset) }} name={name} />
       </div>
+      {dataset.environment !== 'production' && (
+        <p className="notice">This table is in the environment {dataset.environment}, and not in production.</p>
+      )}
       {dataset.orphanedAt && (
         <p className="notice">
           Orphaned: its dbt model left the project <Time at={dataset.orphanedAt} />. It keeps its tags until a scan

@@ -4,3 +4,5 @@ CALL db.index.fulltext.queryNodes('asset_words', $query) YIELD node AS asset, sc
 WHERE asset.live AND ($kinds IS NULL OR any(kind IN labels(asset) WHERE kind IN $kinds))
   AND ($namespace IS NULL OR coalesce(asset.address, asset.namespace,
     [(dataset)-[:HAS]->(asset) | coalesce(dataset.address, dataset.namespace)][0]) IN [$namespace, $address])
+  AND ($environment IS NULL OR $environment = coalesce(asset.environment,
+    [(dataset)-[:HAS]->(asset) | dataset.environment][0], 'production'))

@@ -106,6 +106,13 @@ const SUBJECT: [string, FacetReader<SubjectReport>][] = [
       deleted: { description: new Content(null) },
     },
   ],
+  [
+    'headwater_environment',
+    {
+      read: ({ name }) => ({ environment: textContent(optionalText(name)?.trim().toLowerCase()) }),
+      deleted: { environment: new Content(null) },
+    },
+  ],
 ];
 
 const ASSERTIONS: FacetReader<Quality> = { read: readAssertions, deleted: { testRoster: new Content({ tests: [] }) } };

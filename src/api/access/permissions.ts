@@ -35,7 +35,7 @@ const PERMISSIONS: Permission[] = [
   },
   {
     roles: ['READER', 'STEWARD', 'APPROVER', 'AUDITOR', 'PRODUCER'],
-    operations: { Query: 'sqlParsing jobListing pendingFacts' },
+    operations: { Query: 'sqlParsing jobListing dbtEnvironment pendingFacts' },
   },
   {
     roles: ['PRODUCER'],

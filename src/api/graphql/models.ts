@@ -21,7 +21,8 @@ import type { SearchCounts, SearchHit } from '../../query/catalog/search.js';
 import type { BrowseEntry } from '../../query/catalog/summaries.js';
 import type { Approval, Check, Remark } from '../../query/checks/checks.js';
 import type { LabelledAsset } from '../../query/feed/label-state.js';
-import type { Impact, ImpactedColumn, ImpactedDataset } from '../../query/impact/impact.js';
+import type { ImpactedColumn, ImpactedDataset } from '../../query/impact/impact.js';
+import type { ImpactLists } from '../../query/impact/in-environment.js';
 import type { Journal } from '../../query/journal/journal.js';
 import type { Doubt } from '../../query/labels/certain-paths.js';
 import type { DoubtReach } from '../../query/labels/doubts.js';
@@ -68,7 +69,7 @@ export type LineageGraphModel = LineageGraph;
 export type LineageNodeModel = LineageNode;
 export type LineageEdgeModel = ReadEdge;
 export type LineageDiffModel = LineageDiff;
-export type ImpactModel = Impact;
+export type ImpactModel = ImpactLists;
 export type ImpactedColumnModel = ImpactedColumn;
 export type ImpactedDatasetModel = ImpactedDataset;
 

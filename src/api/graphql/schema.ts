@@ -11,6 +11,7 @@ import { assetResolvers } from './resolvers/assets.js';
 import { catalogResolvers } from './resolvers/catalog.js';
 import { commandResolvers } from './resolvers/commands.js';
 import { driftResolvers } from './resolvers/drift.js';
+import { environmentResolvers } from './resolvers/environments.js';
 import { feedResolvers } from './resolvers/feed.js';
 import { findingResolvers } from './resolvers/findings.js';
 import { gateResolvers } from './resolvers/gate.js';
@@ -73,6 +74,7 @@ export const schema: GraphQLSchema = guarded(
       commandResolvers,
       runResolvers,
       orphanResolvers,
+      environmentResolvers,
       parsingResolvers,
       policyResolvers,
       findingResolvers,

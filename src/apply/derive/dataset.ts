@@ -17,7 +17,7 @@ import { replaySchemas } from '../schemas/replay-schemas.js';
 import { assignedTo } from './assigned-labels.js';
 import { deriveColumns } from './columns.js';
 import { withLapses } from './rule-outs.js';
-import { datedTexts, declarationsOf, overlay, streamedDescriptions } from './value-periods.js';
+import { datedTexts, declarationsOf, overlay, reportedEnvironment, streamedDescriptions } from './value-periods.js';
 
 /** A completed RENAME, as the new dataset sees it. */
 export interface Copy {
@@ -97,6 +97,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
     declarations: [...declarations.filter(({ column }) => column === undefined), ...assigned()],
     descriptions: overlay(overlay(await texts(ASPECT.readersDescription), await texts(ASPECT.description)), edits),
     kinds: overlay(await texts(ASPECT.kind), []),
+    environment: await reportedEnvironment(step, timelines),
     versions: history.versions.map(([source, times]) => [source, [...times]]),
   };
   const streamed = await streamedDescriptions(step, timelines);

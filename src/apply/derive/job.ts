@@ -7,7 +7,7 @@ import type { Causes, Step } from '../graph/step.js';
 import { assignedTo } from './assigned-labels.js';
 import type { IncomingEdges } from './incoming-edges.js';
 import { deriveReads } from './job-reads.js';
-import { datedTexts, declarationsOf, overlay, valuePeriods } from './value-periods.js';
+import { datedTexts, declarationsOf, overlay, reportedEnvironment, valuePeriods } from './value-periods.js';
 
 /** A job at all times, and the edges into it. */
 export async function deriveJob(step: Step, key: string, causes: Causes): Promise<IncomingEdges & { job: JobState }> {
@@ -37,6 +37,7 @@ export async function deriveJob(step: Step, key: string, causes: Causes): Promis
       life,
       declarations: [...declarations.map(({ column: _, ...declaration }) => declaration), ...assigned()],
       descriptions: overlay(await datedTexts(step, [timeline], ASPECT.description), subject.descriptions),
+      environment: await reportedEnvironment(step, [timeline]),
     },
   };
 }

@@ -2,6 +2,7 @@
 import { by, flatMapAll, mapAll } from '../../base/collections.js';
 import { endOf, timeOf } from '../../base/stamp.js';
 import { type Dated, FOREVER, mergePeriods, type Period } from '../../base/time.js';
+import { environmentName, PRODUCTION } from '../../model/graph/environments.js';
 import type { Field, StatedLabel } from '../../model/facts/reports.js';
 import { jobOf } from '../../model/graph/sources.js';
 import { Replay, type Watch } from '../../store/documents/replay.js';
@@ -90,6 +91,12 @@ export async function datedTexts(
     at: timeOf(stamp),
     value: await step.contents.get<string | null>(value),
   }));
+}
+
+/** The environment that was reported last, unless that is production. */
+export async function reportedEnvironment(step: Step, timelines: readonly Timeline[]): Promise<string | undefined> {
+  const name = environmentName((await datedTexts(step, timelines, ASPECT.environment)).at(-1)?.value ?? PRODUCTION);
+  return name === PRODUCTION ? undefined : name;
 }
 
 /** The changes that running writers have made to descriptions of columns, oldest first. */

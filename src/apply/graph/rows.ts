@@ -34,6 +34,7 @@ function listedProperties(state: DatasetState | JobState, names: readonly Name[]
     namespace: state.namespace,
     address: address === state.namespace ? null : address,
     names: names.map(fullName),
+    environment: state.environment ?? null,
     contextWords: indexedWords(state.namespace),
     sort: `${sortPrefix(state.kind, address, state.name)}\0${state.key}`,
     born: startOf(state.since) + state.key,

@@ -25,12 +25,13 @@ export function describedAspects(
   report: SubjectReport & Pick<DatasetReport, 'kind' | 'tests' | 'testRoster'>,
   isInput: boolean = false,
 ): Aspects {
-  const { tags, owners, description, kind, tests, testRoster, facets } = report;
+  const { tags, owners, description, environment, kind, tests, testRoster, facets } = report;
   const aspects = storeAspects(step, {
     [ASPECT.tags]: tags,
     [ASPECT.owners]: owners,
     [ASPECT.description]: isInput ? undefined : description,
     [ASPECT.readersDescription]: isInput ? description : undefined,
+    [ASPECT.environment]: environment,
     [ASPECT.kind]: kind,
     [ASPECT.testRoster]: testRoster,
   });

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { LIMITS } from '../../base/limits.js';
 import { type AssetOptions, assetCommand, findAsset } from '../assets.js';
-import { connect, jsonOption, numberOption, TIME_HELP, timeOption } from '../options.js';
+import { connect, environmentOption, jsonOption, numberOption, TIME_HELP, timeOption } from '../options.js';
 import { PARSE_PENDING } from '../parses.js';
 import { warnOfRenames } from '../renamed.js';
 import { report, style } from '../terminal.js';
@@ -32,6 +32,7 @@ export function lineageCommand(): Command {
     .addOption(numberOption('--limit', 'show at most this many assets', LIMITS.lineageNodes).default(1000))
     .addOption(timeOption('--as-of', 'as it was at this time'))
     .addOption(timeOption('--since', 'include every edge that held at any time since'))
+    .addOption(environmentOption('leave out all environments but this one and production'))
     .option('--current-labels', "with --as-of: lay today's tags over the lineage of that time")
     .option('--jobs', 'name the jobs behind each edge of the tree')
     .addOption(new Option('--format <format>', 'how to print it').choices(['tree', 'json', 'mermaid']).default('tree'))
@@ -41,14 +42,14 @@ export function lineageCommand(): Command {
 }
 
 async function lineage(name: string, options: LineageOptions, command: Command): Promise<void> {
-  const { upstream, downstream, depth, limit, asOf, since, currentLabels, format } = options;
+  const { upstream, downstream, depth, limit, asOf, since, currentLabels, environment, format } = options;
   if (since && asOf && Date.parse(since) > Date.parse(asOf)) command.error('error: --since must not be after --as-of');
   const only: Side = upstream ? 'UPSTREAM' : 'DOWNSTREAM';
   const direction = upstream === downstream ? 'BOTH' : only;
   const client = connect(options);
   const asset = await findAsset(client, name, options);
   if (asOf === undefined) await warnOfRenames(client, [asset]);
-  const answer = await readLineage(client, asset, { direction, depth, limit, asOf, since, currentLabels });
+  const answer = await readLineage(client, asset, { direction, depth, limit, asOf, since, currentLabels, environment });
   report(answer, { json: format === 'json' }, (graph) => {
     if (format === 'mermaid') return drawMermaid(graph);
     return drawSides(graph, direction === 'BOTH' ? ['UPSTREAM', 'DOWNSTREAM'] : [direction], options);

@@ -3,6 +3,7 @@ import { InvalidInput } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
 import type { Asset } from '../../client/generated.js';
 import type { Result } from '../../client/operations.js';
+import { PRODUCTION } from '../../model/graph/environments.js';
 import { ASSET, fullName } from '../assets.js';
 import { printable } from '../terminal.js';
 import { time } from '../text.js';
@@ -16,6 +17,7 @@ export interface LineageQuestion {
   asOf?: string | undefined;
   since?: string | undefined;
   currentLabels?: boolean | undefined;
+  environment?: string | undefined;
 }
 
 export type LineageGraph = NonNullable<Result<typeof LINEAGE>['lineage']>;
@@ -43,18 +45,18 @@ export const LEGEND: Record<string, string> = {
 
 const LINEAGE = `query Lineage(
   $of: AssetRef!, $direction: Direction!, $depth: Int, $limit: Int,
-  $asOf: DateTime, $since: DateTime, $currentLabels: Boolean
+  $asOf: DateTime, $since: DateTime, $currentLabels: Boolean, $environment: String
 ) {
   lineage(
     of: $of, direction: $direction, depth: $depth, limit: $limit,
-    asOf: $asOf, since: $since, currentLabels: $currentLabels
+    asOf: $asOf, since: $since, currentLabels: $currentLabels, environment: $environment
   ) {
     truncated parsePending
     nodes {
       depth direction hiddenUpstream hiddenDownstream
       asset {
         ${ASSET} tags { name }
-        ... on Dataset { confirmed orphaned possibleTags { name } }
+        ... on Dataset { confirmed orphaned environment possibleTags { name } }
         ... on Column { possibleTags { name } rename { from { name } status } }
       }
     }
@@ -137,5 +139,6 @@ export function marksOfNode({ asset }: LineageNode): string[] {
     ...(asset.removedAt ? [`${removal} ${time(asset.removedAt)}`] : []),
     ...(asset.confirmed === false ? ['unconfirmed'] : []),
     ...(asset.orphaned ? ['orphaned'] : []),
+    ...(asset.environment && asset.environment !== PRODUCTION ? [`in ${asset.environment}`] : []),
   ];
 }

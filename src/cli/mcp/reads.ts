@@ -18,6 +18,7 @@ const { namespace } = PLACE;
 const text = (description: string): z.ZodOptional<z.ZodString> => z.string().optional().describe(description);
 const time = (meaning: string): z.ZodOptional<z.ZodString> =>
   text(`${meaning}: an ISO 8601 time, or an age such as 12h or 7d`);
+const environment = text('Only in this environment, such as production');
 const limit = (usual: number): z.ZodDefault<z.ZodNumber> => z.number().int().min(1).max(1000).default(usual);
 
 /** Refuses a path outside the working folder, so that the `check` tool gives an MCP client no other files. */
@@ -48,6 +49,7 @@ export const READS: Record<string, Tool> = {
     {
       text: z.string().min(1).describe('Words, or their beginnings'),
       ...PLACE,
+      environment,
       tag: text('Only with this tag'),
       owner: text('Only with this owner'),
       limit: limit(20),
@@ -63,13 +65,14 @@ export const READS: Record<string, Tool> = {
       depth: z.number().int().min(1).optional().describe('The most edges to follow'),
       jobs: z.boolean().optional().describe('Name the job behind each edge'),
       asOf: time('As it was then'),
+      environment,
       limit: limit(60),
     },
     ({ asset, direction, ...options }, run) => run(lineageCommand(), [asset], { ...options, [direction]: true }),
   ),
   impact: tool(
     'Counts and lists all that a change to these assets could break, and whom to tell.',
-    { assets: z.array(NAME).min(1).max(100), ...PLACE, asOf: time('As it was then') },
+    { assets: z.array(NAME).min(1).max(100), ...PLACE, asOf: time('As it was then'), environment },
     ({ assets, ...options }, run) => run(impactCommand(), assets, options),
   ),
   why_tagged: tool(

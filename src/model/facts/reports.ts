@@ -170,6 +170,7 @@ export interface SubjectReport {
   tags?: Content<StatedLabel[]>;
   owners?: Content<StatedLabel[]>;
   description?: Content<string | null>;
+  environment?: Content<string | null>;
   /** Some of its lineage was malformed, so the rest is no full account. */
   partial?: boolean;
 }

@@ -49,6 +49,8 @@ export interface DatasetState extends CommonState {
   links: { from: string; to: string; type: string }[];
   confirmedAt: Micros;
   kinds: Dated<string | null>[];
+  /** Absent for production. */
+  environment?: string;
   /** When each version of the schema began, oldest first. Successive versions from one source are listed together. */
   versions: [SchemaSource, since: Micros[]][];
 }
@@ -73,6 +75,8 @@ export interface ColumnState extends Omit<CommonState, 'namespace'> {
 
 export interface JobState extends CommonState {
   kind: 'job';
+  /** Absent for production. */
+  environment?: string;
 }
 
 export type AssetState = DatasetState | ColumnState | JobState;

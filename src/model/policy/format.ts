@@ -99,6 +99,10 @@ export const policyOutline = z.strictObject({
     }),
     'The built-in reviews.',
   ),
+  productionTargets: maybe(
+    z.record(text, several(text, 'Its targets that are production.')),
+    'By dbt project. Without it: prod or production, else the first target that was ingested.',
+  ),
   maskingFunctions: maybe(list(name), 'SQL functions that mask their arguments, such as util.tokenize.'),
   assign: maybe(list(assignment), 'Labels by pattern.'),
   rules: maybe(list(ruleHead), 'What must hold.'),

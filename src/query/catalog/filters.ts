@@ -1,4 +1,5 @@
 import { isDefined } from '../../base/collections.js';
+import { environmentName } from '../../model/graph/environments.js';
 import { filedNamespace, sortPrefix } from '../../model/graph/sort-keys.js';
 import type { Naming, SubjectKind } from '../../model/identity/naming.js';
 import { asCertain, type Label, labelOf, PREFIX, rolledUpAs, tagName } from '../../model/labels/labels.js';
@@ -6,6 +7,7 @@ import { asCertain, type Label, labelOf, PREFIX, rolledUpAs, tagName } from '../
 export interface AssetFilter {
   namespace?: string | null;
   prefix?: string | null;
+  environment?: string | null;
   tag?: string | null;
   tags?: readonly string[] | null;
   anyTags?: readonly string[] | null;
@@ -50,6 +52,7 @@ export function labelConditions(filter: AssetFilter): LabelConditions {
 /** The parameters of `query/catalog/assets`. */
 export interface NameConditions {
   namespace: string | null;
+  environment: string | null;
   prefix: string;
   from: string;
   before: string;
@@ -63,5 +66,10 @@ export function nameConditions(naming: Naming, kind: SubjectKind, filter: AssetF
     ? filedNamespace(kind, naming.namespace(filter.namespace.toWellFormed()))
     : undefined;
   const from = sortPrefix(kind, namespace, prefix);
-  return { namespace: namespace ?? null, prefix, from, before: from + LAST_CHARACTER };
+  const environment = environmentIn(filter);
+  return { namespace: namespace ?? null, environment, prefix, from, before: from + LAST_CHARACTER };
+}
+
+export function environmentIn({ environment }: AssetFilter): string | null {
+  return isDefined(environment) ? environmentName(environment) : null;
 }

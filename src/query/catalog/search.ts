@@ -9,7 +9,7 @@ import { statement } from '../../store/neo4j/statements.js';
 import { NOW } from '../reader/moment.js';
 import { countIn, type Listing, wholeNumber } from '../reader/pages.js';
 import type { Asset, NodeRow, Reader } from '../reader/reader.js';
-import { type AssetFilter, labelConditions } from './filters.js';
+import { type AssetFilter, environmentIn, labelConditions } from './filters.js';
 
 export type AssetKind = 'DATASET' | 'COLUMN' | 'JOB';
 
@@ -74,6 +74,7 @@ export function search(
     ...labelConditions(filter),
     query: luceneQuery(words),
     kinds: nodeLabels(filter.kinds),
+    environment: environmentIn(filter),
     namespace: isDefined(filter.namespace) ? reader.naming.namespace(filter.namespace) : null,
     address: addressOf(reader.naming.namespace(filter.namespace ?? '')),
   };

@@ -27,7 +27,7 @@ export interface ImpactedDataset {
   path(): Promise<ReadEdge[]>;
 }
 
-const EVERY_ROW = 2 ** 31 - 1;
+export const EVERY_ROW = 2 ** 31 - 1;
 /** Working out a column's past labels reads the column, its edges and other columns of its table. */
 const READS_PER_PAST_COLUMN = 4;
 

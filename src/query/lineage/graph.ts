@@ -2,6 +2,7 @@ import { by, flatMapAll, groupBy, mapAll, unique } from '../../base/collections.
 import { InvalidInput } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { once } from '../../base/loader.js';
+import { isSeenFrom } from '../../model/graph/environments.js';
 import { datasetKeyOf, isColumnKey } from '../../model/graph/state.js';
 import { edgesOn, endOn, layerOf, opposite, type ReadEdge, readAhead, type Side } from '../reader/edges.js';
 import { inNameOrder } from '../reader/find.js';
@@ -14,6 +15,7 @@ export interface GraphBounds {
   direction: Side | 'BOTH';
   depth?: number | null;
   limit?: number | null;
+  environment?: string | null;
 }
 
 export interface LineageNode {
@@ -36,6 +38,7 @@ export class LineageGraph {
     private readonly start: Asset,
     private readonly moment: Moment,
     private readonly sides: Side[],
+    private readonly environment: string | undefined,
   ) {}
 
   static async around(reader: Reader, start: Asset, moment: Moment, bounds: GraphBounds): Promise<LineageGraph> {
@@ -45,7 +48,7 @@ export class LineageGraph {
       throw new InvalidInput(`limit must be from 0 to ${LIMITS.lineageNodes}, but it is ${limit}.`);
     }
     const sides: Side[] = bounds.direction === 'BOTH' ? ['UPSTREAM', 'DOWNSTREAM'] : [bounds.direction];
-    const graph = new LineageGraph(reader, start, moment, sides);
+    const graph = new LineageGraph(reader, start, moment, sides, bounds.environment ?? undefined);
     await graph.explore(depth, limit);
     return graph;
   }
@@ -70,7 +73,13 @@ export class LineageGraph {
   });
 
   private edgesOf(side: Side): (key: string) => Promise<ReadEdge[]> {
-    return edgesOn(this.reader, { side, types: [layerOf(this.start.key)], moment: this.moment });
+    const { reader, moment, environment } = this;
+    const edgesOf = edgesOn(reader, { side, types: [layerOf(this.start.key)], moment });
+    if (environment === undefined) return edgesOf;
+    return async (key) =>
+      flatMapAll(await edgesOf(key), async (edge) =>
+        isSeenFrom(environment, (await reader.get(endOn(side, edge), moment)).container) ? [edge] : [],
+      );
   }
 
   private async neighbours(key: string, side: Side): Promise<string[]> {

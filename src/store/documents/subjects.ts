@@ -176,6 +176,7 @@ export const ASPECT = {
   owners: 'owners',
   description: 'description',
   kind: 'kind',
+  environment: 'environment',
   /** A sign of life: a dataset was written or scanned, or a job sent an event. */
   alive: 'alive',
   dropped: 'dropped',

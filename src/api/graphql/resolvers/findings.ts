@@ -4,9 +4,11 @@ import { ownerNamed } from '../../../query/catalog/summaries.js';
 import { factAt } from '../../../query/journal/fact-at.js';
 import { findTarget } from '../../../query/reader/find.js';
 import { NOW } from '../../../query/reader/moment.js';
+import { wholeListing } from '../../../query/reader/pages.js';
 import type { Asset } from '../../../query/reader/reader.js';
 import { findingNumbered, listFindings, ownersOfFinding, unresolvedFindingsOn } from '../../../rules/findings/read.js';
 import { suggestedOwnerOf } from '../../../rules/findings/suggest-owner.js';
+import { columnsToTag } from '../../../rules/findings/would-tag.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 
@@ -31,6 +33,11 @@ export const findingResolvers: Resolvers = {
       const holder = await findTarget(reader, { ...target, column: undefined }, NOW);
       return holder && suggestedOwnerOf(reader, holder);
     },
+    wouldTag: (finding, page, context) =>
+      context.page(
+        page,
+        wholeListing('columns to tag', () => columnsToTag(context.reader, finding)),
+      ),
     openedAt: ({ history }) => history[0].at,
     closedAt,
     waivedUntil,

@@ -1,32 +1,35 @@
 import { mapAll } from '../../../base/collections.js';
 import { InvalidInput } from '../../../base/errors.js';
 import { LIMITS } from '../../../base/limits.js';
-import { FOREVER, PRESENT } from '../../../base/time.js';
+import { FOREVER, type Micros, PRESENT } from '../../../base/time.js';
 import type { JobState } from '../../../model/graph/state.js';
 import { Impact } from '../../../query/impact/impact.js';
+import { type ImpactLists, impactIn } from '../../../query/impact/in-environment.js';
 import { doubtKindOf } from '../../../query/labels/doubts.js';
 import { LineageDiff } from '../../../query/lineage/diff.js';
 import { columnEdgesUnder, LineageGraph, shortestPath } from '../../../query/lineage/graph.js';
 import { lastSeenOf } from '../../../query/lineage/last-seen.js';
 import { detailOf } from '../../../query/reader/edges.js';
 import { type AssetRef, findAll, findAsset } from '../../../query/reader/find.js';
-import { instant, type Moment, momentOf, NOW } from '../../../query/reader/moment.js';
+import { instant, momentOf, NOW } from '../../../query/reader/moment.js';
 import type { Reader } from '../../../query/reader/reader.js';
 import { sqlOf } from '../../../query/runs/read.js';
 import type { Resolvers } from '../generated.js';
 
-async function impactOf(reader: Reader, refs: readonly AssetRef[], moment: Moment): Promise<Impact | undefined> {
+async function impactOf(
+  reader: Reader,
+  refs: readonly AssetRef[],
+  { asOf, environment }: { asOf?: Micros | null; environment?: string | null },
+): Promise<ImpactLists | undefined> {
+  const moment = instant(asOf);
   if (refs.length > LIMITS.assetsPerCommand) {
     throw new InvalidInput(`of has ${refs.length} items; the limit is ${LIMITS.assetsPerCommand}.`);
   }
   const found = await mapAll(refs, (ref) => findAll(reader, ref, moment));
-  return found.some(({ length }) => length === 0)
-    ? undefined
-    : new Impact(
-        reader,
-        found.flat().map(({ asset }) => asset),
-        moment,
-      );
+  if (found.some(({ length }) => length === 0)) return undefined;
+  const assets = found.flat().map(({ asset }) => asset);
+  const impact = new Impact(reader, assets, moment);
+  return environment ? impactIn(reader, impact, environment) : impact;
 }
 
 export const lineageResolvers: Resolvers = {
@@ -45,8 +48,8 @@ export const lineageResolvers: Resolvers = {
       const [source, target] = await mapAll([from, to], (ref) => findAsset(reader, ref, instant(asOf)));
       return source && target && shortestPath(reader, source, target);
     },
-    impact: (_, { of, asOf }, { reader }) => impactOf(reader, [of], instant(asOf)),
-    impactOfAll: (_, { of, asOf }, { reader }) => impactOf(reader, of, instant(asOf)),
+    impact: (_, { of, ...question }, { reader }) => impactOf(reader, [of], question),
+    impactOfAll: (_, { of, ...question }, { reader }) => impactOf(reader, of, question),
   },
 
   LineageGraph: {

@@ -1,0 +1,31 @@
+// The part of an impact that lies in one environment.
+import { flatMapAll } from '../../base/collections.js';
+import { environmentName, environmentOf } from '../../model/graph/environments.js';
+import { namesOf } from '../../model/labels/labels.js';
+import { labelsOf } from '../labels/labelling.js';
+import { type Listing, wholeListing } from '../reader/pages.js';
+import type { Asset, Reader } from '../reader/reader.js';
+import { EVERY_ROW, type Impact } from './impact.js';
+
+export type ImpactLists = Pick<Impact, 'columns' | 'datasets' | 'jobs' | 'owners'>;
+
+export function impactIn(reader: Reader, impact: Impact, environment: string): ImpactLists {
+  const all = async <T>(listing: Listing<T>): Promise<T[]> =>
+    (await listing.read(undefined, EVERY_ROW)).map(([, item]) => item);
+  const narrowed = <T>(listing: Listing<T>, assetOf: (item: T) => Asset): Listing<T> =>
+    wholeListing(`${listing.name} in ${environment}`, async () =>
+      (await all(listing)).filter((item) => environmentOf(assetOf(item).container) === environmentName(environment)),
+    );
+  const columns = narrowed(impact.columns, ({ column }) => column);
+  const datasets = narrowed(impact.datasets, ({ dataset }) => dataset);
+  const jobs = narrowed(impact.jobs, (job) => job);
+  const owners = async (): Promise<string[]> => {
+    const assets: Asset[] = [
+      ...(await all(columns)).map(({ column }) => column),
+      ...(await all(datasets)).map(({ dataset }) => dataset),
+      ...(await all(jobs)),
+    ];
+    return namesOf(new Set(await flatMapAll(assets, (asset) => labelsOf(reader, asset))), 'owner');
+  };
+  return { columns, datasets, jobs, owners };
+}
