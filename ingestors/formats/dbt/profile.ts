@@ -1,9 +1,10 @@
 // Finds the connection that dbt used. profiles.yml holds passwords, so no message quotes it.
 import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { LineCounter, parseDocument } from 'yaml';
-import { isDefined, unique } from '../../../src/base/collections.js';
+import { isDefined, mapAll, unique } from '../../../src/base/collections.js';
 import { InvalidInput } from '../../../src/base/errors.js';
 import { readTextFile } from '../../../src/base/files.js';
 import { dig, isObject, textAt } from '../../../src/base/json.js';
@@ -24,8 +25,8 @@ export interface ProfileOptions {
 /** What templates may ask for, as far as it can be found. */
 export interface RunSettings {
   environment: Environment;
-  /** The variables from `--vars`, and those from dbt_project.yml. Each is absent if it is not known. */
-  vars: { given?: unknown; declared?: unknown };
+  /** The variables from `--vars`, from dbt_project.yml, and from each package's own. Each is absent if it is not known. */
+  vars: { given?: unknown; declared?: unknown; packages?: ReadonlyMap<string | undefined, unknown> };
   target: { name?: string; database?: string; schema?: string; searchPath?: string };
 }
 
@@ -83,7 +84,7 @@ function ranWithIn({ runResults }: Target): (flag: string) => string | undefined
   return (flag) => textAt(runResults?.args, flag);
 }
 
-function projectFolders(
+export function projectFolders(
   target: Target,
   { projectDir }: ProfileOptions,
   environment: Environment,
@@ -124,6 +125,18 @@ async function findConnection(
   return { ...connection, name: output };
 }
 
+/** The options for the profile's target that is called `prod` or `production`, if it has one. */
+export async function productionOptions(
+  target: Target,
+  options: ProfileOptions,
+  environment: Environment,
+): Promise<ProfileOptions | undefined> {
+  for (const named of ['prod', 'production'].map((name) => ({ ...options, target: name }))) {
+    if (await ifFound(() => findConnection(target, named, environment))) return named;
+  }
+  return undefined;
+}
+
 export async function findNamespace(
   target: Target,
   options: ProfileOptions,
@@ -140,13 +153,23 @@ export async function findNamespace(
   }
 }
 
-async function ifFound<T>(find: () => T | Promise<T>): Promise<T | undefined> {
+export async function ifFound<T>(find: () => T | Promise<T>): Promise<T | undefined> {
   try {
     return await find();
   } catch (error) {
     if (!(error instanceof InvalidInput)) throw error;
     return undefined;
   }
+}
+
+/** The variables that each installed package declares, by its name. A package's folder may have another. */
+async function packageVariables({ path, content }: YamlFile): Promise<Map<string | undefined, unknown>> {
+  const folder = resolve(dirname(path), textAt(content, 'packages-install-path') ?? 'dbt_packages');
+  const names = await readdir(folder).catch((): string[] => []);
+  const files = await mapAll(names, (name) => ifFound(() => readFirst('dbt_project.yml', [join(folder, name)], '')));
+  return new Map(
+    files.filter(isDefined).map((file) => [textAt(file.content, 'name'), dig(file.content, 'vars') ?? {}]),
+  );
 }
 
 /** Finds the run's settings. A missing file is no error: its settings are just unknown to the templates. */
@@ -167,7 +190,7 @@ export async function findSettings(
     ifFound(() => keys.filter((key) => connection?.has(key)).map((key) => connection?.get(key))[0]);
   return {
     environment,
-    vars: { given, declared },
+    vars: { given, declared, packages: file && declared ? await packageVariables(file) : undefined },
     target: {
       name: connection?.name ?? options.target ?? ranWithIn(target)('target'),
       database: await setting('database', 'dbname', 'project', 'catalog'),

@@ -9,7 +9,7 @@ import { type Callable, fromJson, Instance, lookUp, textOf, type Value, withPara
 import { cteOf, isEphemeral, type Project, tableName } from '../project.js';
 import { languageOf, nothing } from './language.js';
 import type { Macros } from './macros.js';
-import { columnsOf, Relation, relationMaker, relationOf } from './relations.js';
+import { columnClassOf, columnsOf, Relation, relationMaker, relationOf } from './relations.js';
 import type { Variables } from './variables.js';
 
 export interface Shared {
@@ -144,7 +144,10 @@ export class Context {
       return table ? columnsOf(table, quoted) : unknowns.from('columns', [relation]);
     });
     return {
-      api: this.object('api', { Relation: this.object('Relation', { create }) }),
+      api: this.object('api', {
+        Relation: this.object('Relation', { create }),
+        Column: this.object('Column', columnClassOf(project.target.manifest.metadata.adapter_type)),
+      }),
       adapter: this.object('adapter', {
         type: () => project.target.manifest.metadata.adapter_type,
         quote: ([name]) => quoted(name),

@@ -91,3 +91,22 @@ export function columnsOf(table: CatalogTable, quote: (name: string) => string):
     return new Instance((key) => lookUp(members, key), name);
   });
 }
+
+/** The names that adapters have for some of dbt's types. */
+const TYPE_NAMES: Record<string, Record<string, string>> = {
+  bigquery: { TEXT: 'STRING', FLOAT: 'FLOAT64', INTEGER: 'INT64' },
+  databricks: { LONG: 'BIGINT', TEXT: 'STRING' },
+  spark: {},
+  trino: { STRING: 'VARCHAR', FLOAT: 'DOUBLE' },
+};
+
+/** The members of `api.Column`, on which macros such as `dbt.type_string()` rest. */
+export function columnClassOf(adapter: string = ''): Record<string, Value> {
+  const names = lookUp(TYPE_NAMES, adapter) ?? { STRING: 'TEXT' };
+  return {
+    translate_type: ([type]) => lookUp(names, textOf(type).toUpperCase()) ?? type,
+    string_type: ([size]) => `character varying(${textOf(size)})`,
+    numeric_type: ([type, precision, scale]) =>
+      isDefined(precision) && isDefined(scale) ? `${textOf(type)}(${textOf(precision)},${textOf(scale)})` : type,
+  };
+}

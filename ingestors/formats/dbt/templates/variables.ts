@@ -77,6 +77,17 @@ export class Variables {
     };
   }
 
+  /** What the project files say of a variable. */
+  declared(node: Node, name: string): unknown {
+    return SECRET.test(name) ? undefined : dig(holderOf(name, this.declarations(node)), name);
+  }
+
+  /** The project outranks a package's own defaults, and what is said for one package outranks what is said for all. */
+  private declarations({ package_name = '' }: Node): unknown[] {
+    const { declared, packages } = this.settings.vars;
+    return [declared, packages?.get(package_name)].flatMap((vars) => [dig(vars, package_name), vars]);
+  }
+
   private time(): Value {
     const time = formatTime(this.project.target.manifest.metadata.generated_at);
     const strftime: Value = ([format]) =>
@@ -101,15 +112,16 @@ export class Variables {
     return PLAIN.test(value) ? value : this.unknowns.named(`env_var ${name}`);
   }
 
-  private variable({ package_name = '' }: Node, name: string, fallback: Value): Value {
+  private variable(node: Node, name: string, fallback: Value): Value {
     if (SECRET.test(name)) return this.unknowns.named(`secret ${name}`, { isRunMetadata: true });
-    const { given, declared } = this.settings.vars;
-    const holder = [given, dig(declared, package_name), declared].find(
-      (one) => isObject(one) && Object.hasOwn(one, name),
-    );
+    const { given, declared, packages } = this.settings.vars;
+    const holder = holderOf(name, [given, ...this.declarations(node)]);
     if (holder) return fromJson(dig(holder, name));
-    // A package has defaults in a project file of its own, which is not read.
-    const isSure = given && declared && fallback !== undefined && package_name === this.project.name;
-    return isSure ? fallback : this.unset(`var ${name}`, fallback);
+    const hasAllFiles = declared && (node.package_name === this.project.name || packages?.has(node.package_name));
+    return given && hasAllFiles && fallback !== undefined ? fallback : this.unset(`var ${name}`, fallback);
   }
+}
+
+function holderOf(name: string, holders: readonly unknown[]): unknown {
+  return holders.find((one) => isObject(one) && Object.hasOwn(one, name));
 }
