@@ -7,8 +7,8 @@ export const stepsOf = (path) =>
   path.map(({ name, column, blind }) => `${blind ? '?' : ''}${name}${column ? `.${column}` : ''}`).join(' > ');
 
 /** The API of one namespace, with words for policies and findings. */
-export function governed(url, key?) {
-  const t = apiAt(url, 'postgres://db:5432', key);
+export function governed(url, key?, namespace = 'postgres://db:5432') {
+  const t = apiAt(url, namespace, key);
   async function submit(field, policy, rest, selection) {
     const query = `mutation($policy: JSON!) { result: ${field}(policy: $policy ${rest}) { errors { field message } ${selection} } }`;
     return (await t.gql(query, { policy })).result;

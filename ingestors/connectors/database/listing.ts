@@ -1,8 +1,9 @@
 // Ends the jobs of objects that an earlier scan found and this scan did not, unless grants or locks may hide them.
 
 import type { Micros } from '../../../src/base/time.js';
+import type { ListedJob } from '../../../src/model/facts/listings.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
-import { type ListedJob, namesOf, type ReadListing, scanJobOf } from '../../formats/jobs/listing.js';
+import { namesOf, type ReadListing, scanJobOf } from '../../formats/jobs/listing.js';
 import type { Catalog } from './catalog.js';
 
 export interface ScannedJob {

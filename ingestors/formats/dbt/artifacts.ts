@@ -49,6 +49,7 @@ const node = z.object({
   package_name: text,
   original_file_path: text,
   path: text,
+  fqn: listOf(z.string()).catch([]),
   description: text,
   ...labels,
   // A template may ask for any setting.
@@ -57,6 +58,7 @@ const node = z.object({
       ...labels,
       materialized: text,
       incremental_strategy: text,
+      table_format: text.catch(undefined),
       full_refresh: z.boolean().nullish().catch(undefined),
       freshness: anything,
       group: text,

@@ -4,6 +4,7 @@ import { chunks } from '../../../src/base/collections.js';
 import { formatTime, type Micros } from '../../../src/base/time.js';
 import { type FileRecord, recordOf } from '../../../src/model/files/entries.js';
 import { cataloguedFields } from './columns.js';
+import type { RunEnvironment } from './environment.js';
 import type { Project } from './project.js';
 import type { Target } from './read-target.js';
 
@@ -21,14 +22,14 @@ export function catalogTime({ manifest, catalog }: Target): Micros | undefined {
   return scanned + Math.max(0, Math.ceil((manifest.metadata.generated_at - scanned) / SECOND));
 }
 
-export function catalogSnapshots(project: Project, namespace: string): FileRecord[] {
+export function catalogSnapshots(project: Project, namespace: string, environment: RunEnvironment): FileRecord[] {
   const time = catalogTime(project.target);
   if (time === undefined) return [];
   const tables = [...project.tables].flatMap(([name, nodes]) => {
     const entry = project.cataloguedTable(name);
-    return entry ? [{ name, fields: cataloguedFields(nodes, entry) }] : [];
+    return entry && environment.owns(name) ? [{ name, fields: cataloguedFields(nodes, entry) }] : [];
   });
-  const snapshot = { source: `dbt:${project.name}`, takenAt: formatTime(time), namespace };
+  const snapshot = { source: environment.named(`dbt:${project.name}`), takenAt: formatTime(time), namespace };
   return chunks(tables, TABLES_PER_SNAPSHOT).map((datasets) =>
     recordOf('snapshot', 'catalog.json', { ...snapshot, datasets }),
   );

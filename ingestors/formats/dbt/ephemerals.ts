@@ -4,7 +4,7 @@ import type { SqlContext } from '../../../src/model/facts/sql.js';
 import type { Node } from './artifacts.js';
 import { tagsOf } from './labels.js';
 import { compiledCodeOf, cteOf, isEphemeral, type Project } from './project.js';
-import { wordsIn } from './sql-text.js';
+import { wordsIn } from '../../sql/syntax/mentions.js';
 import type { Warehouse } from './warehouse.js';
 
 export interface Substitution {

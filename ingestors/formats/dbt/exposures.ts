@@ -26,6 +26,7 @@ function exposureEvent({ project, namespace, jobNamespace, time }: Context, expo
 /** Exposures as datasets, and a complete list of the project's own, which removes those that it no longer has. */
 export function exposureRecords(context: Context): FileRecord[] {
   const { project, jobNamespace, time } = context;
+  if (!context.environment.isProduction) return [];
   const exposures = project.ofType('exposure');
   const listing = {
     source: `dbt:${project.name}`,

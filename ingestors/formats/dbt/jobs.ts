@@ -1,5 +1,6 @@
 // The jobs that write tables: each node's own, and those for what its compiled SQL does not show.
 import { flatMapAll, getOrAdd, groupBy, indexBy, isDefined, unique } from '../../../src/base/collections.js';
+import type { ListedJob } from '../../../src/model/facts/listings.js';
 import type { Name } from '../../../src/model/facts/reports.js';
 import type { SqlContext, SqlRoutine } from '../../../src/model/facts/sql.js';
 import { analyse } from '../../sql/analyse.js';
@@ -7,13 +8,15 @@ import { copyEvent, throughViews } from '../jobs/copies.js';
 import { calledBy, lastPartOf } from '../jobs/scripts.js';
 import type { Node } from './artifacts.js';
 import { branchesOf } from './branches.js';
+import { Digests, sqlDigest } from './digests.js';
 import { ephemeralsOf, type Substitution } from './ephemerals.js';
 import { ProjectHooks } from './hooks/index.js';
 import { type HookJob, hookJobOf } from './hooks/job.js';
 import { type Project, rawCodeOf, tableName } from './project.js';
 import { routinesOf } from './routines.js';
 import { historyOf, type NoSql, sqlOf } from './sql.js';
-import { compactSql, mentions, namesTable, withoutLastSemicolon, wordsIn } from './sql-text.js';
+import { mentions, wordsIn } from '../../sql/syntax/mentions.js';
+import { compactSql, namesTable, withoutLastSemicolon } from './sql-text.js';
 import type { Renderer } from './templates/renderer.js';
 import type { Warehouse } from './warehouse.js';
 
@@ -32,6 +35,8 @@ export interface Query {
 export interface Build extends Query {
   node: Node;
   lacking?: NoSql;
+  /** Absent if the table stays as older SQL made it. */
+  digests?: Pick<ListedJob, 'code' | 'sql'>;
   /** Further queries for the table, such as other branches. Each gets a job whose name ends in `suffix`. */
   others: (Query & { suffix: string; ephemeral?: Node })[];
 }
@@ -54,6 +59,7 @@ class Builder {
   readonly routines: SqlRoutine[];
   private readonly routinesByName: Map<string, SqlRoutine[]>;
   private readonly project: Project;
+  private readonly digests: Digests;
 
   constructor(
     private readonly renderer: Renderer,
@@ -63,6 +69,7 @@ class Builder {
     private readonly scanned: Scanned,
   ) {
     this.project = renderer.shared.project;
+    this.digests = new Digests(renderer);
     this.routines = routinesOf(renderer, warehouse, hooks.statements);
     this.routinesByName = groupBy(this.routines, ({ name }) => lastPartOf(name));
   }
@@ -75,7 +82,9 @@ class Builder {
       const inputs = this.project
         .tablesReadBy(node)
         .filter((table) => !ofHooks.includes(table) || mentions(words, table.name));
-      return { node, lacking: found.lacking, inputs, others: [] };
+      const isBuilt = found.lacking === 'seed' || found.lacking === 'python';
+      const digests = isBuilt ? { code: this.digests.code(node) } : undefined;
+      return { node, lacking: found.lacking, digests, inputs, others: [] };
     }
     const branches = branchesOf(this.renderer, node, found.query);
     const elsewhere = [...ofHooks, ...this.project.tablesBehind(branches.named)];
@@ -96,7 +105,8 @@ class Builder {
         ephemeral,
       })),
     ]);
-    const own = this.queryOf(node, found.query, elsewhere);
+    const digests = { code: this.digests.code(node), sql: sqlDigest(found.query) };
+    const own = { ...this.queryOf(node, found.query, elsewhere), digests };
     if (node.resource_type !== 'snapshot') return { node, ...own, others };
     // The history columns get a job of their own, since each run of dbt-ol resets the snapshot's job to the bare query.
     const sql = this.facetOf(node, historyOf(found.query, node, this.warehouse.dialect.name));
@@ -176,11 +186,20 @@ async function underViews(
   });
 }
 
-export async function jobsOf(renderer: Renderer, warehouse: Warehouse, scanned: Scanned): Promise<Jobs> {
+/** The nodes in `leftOut` get no jobs. */
+export async function jobsOf(
+  renderer: Renderer,
+  warehouse: Warehouse,
+  scanned: Scanned,
+  leftOut: ReadonlySet<Node>,
+): Promise<Jobs> {
   const { project } = renderer.shared;
-  const hooks = new ProjectHooks(renderer, warehouse);
+  const [built, tests] = [project.built, project.testsStoringFailures].map((nodes) =>
+    nodes.filter((node) => !leftOut.has(node)),
+  ) as [Node[], Node[]];
+  const hooks = new ProjectHooks(renderer, warehouse, built);
   const builder = new Builder(renderer, warehouse, hooks, await ephemeralsOf(project, warehouse), scanned);
-  const builds = [...project.built, ...project.testsStoringFailures].map((node) => builder.build(node));
+  const builds = [...built, ...tests].map((node) => builder.build(node));
   const queries = new Map(builds.map(({ node, sql }) => [node, sql?.query ?? rawCodeOf(node)]));
   const hookJobs = await hooks.jobs((node) => wordsIn(queries.get(node) ?? ''), builder.routines);
   return {

@@ -19,8 +19,11 @@ function metaOf(holder: Node | Column): Record<string, unknown> {
 }
 
 function ownTags(holder: Node | Column, field?: string): Tag[] {
-  const { owner: _, ...others } = metaOf(holder);
+  const { owner, ...others } = metaOf(holder);
   const places = [holder, holder.config];
+  // A project may document many thousands of columns, and few of them have a label.
+  const hasList = places.some((place) => place?.tags.length || place?.databricks_tags || place?.policy_tags);
+  if (!hasList && owner === undefined && Object.keys(others).length === 0) return [];
   const from = (source: Tag['source'], pairs: Pair[]): Tag[] =>
     pairs.map(([key, value]) => ({ key, value, source, field }));
   const tags = textsIn(places.flatMap((place) => place?.tags)).map((key): Pair => [key, 'true']);

@@ -21,12 +21,13 @@ export function buildOf(project: Project, node: Node): DatasetFacets['dbt_build'
 
 /** `dbt_model` is shaped as dbt-ol shapes it. Only a build that succeeded has replaced anything. */
 export function materialization(project: Project, node: Node): DatasetFacets {
-  const { materialized, incremental_strategy: strategy, full_refresh } = node.config ?? {};
+  const { materialized, incremental_strategy: strategy, full_refresh, table_format } = node.config ?? {};
   const incremental =
     materialized === 'incremental' ? { strategy, full_refresh: full_refresh ?? undefined } : undefined;
   return {
     dbt_build: buildOf(project, node),
-    dbt_model: node.resource_type !== 'test' && materialized !== undefined && { config: { materialized, incremental } },
+    dbt_model: node.resource_type !== 'test' &&
+      materialized !== undefined && { config: { materialized, incremental, table_format } },
     lifecycleStateChange: project.hasRun(node) && replacesRows(project, node) && { lifecycleStateChange: 'OVERWRITE' },
   };
 }

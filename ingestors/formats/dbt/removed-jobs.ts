@@ -1,31 +1,20 @@
 // Ends the jobs that a project had in an earlier manifest, or that it lacks in a later one which arrived first.
 import { indexBy, isDefined } from '../../../src/base/collections.js';
 import type { Micros } from '../../../src/base/time.js';
+import {
+  builtTables,
+  isAlike,
+  type ListedJob,
+  type Listing,
+  MOST_LISTINGS,
+  tableKey,
+} from '../../../src/model/facts/listings.js';
 import type { Name } from '../../../src/model/facts/reports.js';
 import type { FileRecord } from '../../../src/model/files/entries.js';
-import type { ListedJob, Listing, ReadListing } from '../jobs/listing.js';
+import type { ReadListing } from '../jobs/listing.js';
 import { type Context, ephemeralDataset, jobEvent } from './events.js';
 import { facets } from './facets.js';
 import type { Build } from './jobs.js';
-
-/** The most job listings of other environments to skip in the search for this environment's. */
-const MOST_LISTINGS = 100;
-
-const keyOf = ({ namespace, name }: Name): string => JSON.stringify([namespace, name]);
-const schemaOf = ({ outputs: [table] }: ListedJob): string =>
-  table ? keyOf({ ...table, name: table.name.replace(/[^.]*$/, '') }) : '';
-
-/** Whether two listings are of the same project and environment, judging by their models and those models' schemas. */
-function isAlike(own: readonly ListedJob[], others: readonly ListedJob[]): boolean {
-  const [ours, theirs] = [own, others].map((jobs) => jobs.filter(({ builds }) => builds)) as [ListedJob[], ListedJob[]];
-  const byNode = indexBy(theirs, ({ of }) => of);
-  const shared = ours.filter(({ of }) => byNode.has(of));
-  const same = shared.filter((job) => schemaOf(job) === schemaOf(byNode.get(job.of) as ListedJob));
-  if (shared.length > 0) return 2 * same.length > shared.length;
-  const placeOf = (job: ListedJob): string => `${job.of.split('.')[1]} ${schemaOf(job)}`;
-  const places = new Set(ours.map(placeOf));
-  return theirs.some((job) => places.has(placeOf(job)));
-}
 
 async function nearest(
   read: ReadListing,
@@ -35,18 +24,18 @@ async function nearest(
   later: boolean,
 ): Promise<Listing | undefined> {
   let listing = await read(job, time, later);
-  for (let count = 1; listing && !isAlike(own, listing.jobs); count++) {
+  for (let count = 1; listing && !isAlike(builtTables(own), builtTables(listing.jobs)); count++) {
     listing = count < MOST_LISTINGS ? await read(job, listing.at, later) : undefined;
   }
   return listing;
 }
 
 /** The event that ends a job. The tags that the job declared stay, unless another job now builds the table. */
-function ending(context: Context, job: ListedJob, { at, jobs }: Listing): FileRecord {
+function ending(context: Context, job: ListedJob, { at, jobs }: Pick<Listing, 'at' | 'jobs'>): FileRecord {
   const { project } = context;
-  const built = new Set(jobs.flatMap(({ builds, outputs }) => (builds ? outputs.map(keyOf) : [])));
+  const built = new Set(jobs.flatMap(({ builds, outputs }) => (builds ? outputs.map(tableKey) : [])));
   const outputs = job.outputs.map((table) => {
-    const isTaken = built.has(keyOf(table));
+    const isTaken = built.has(tableKey(table));
     const bodies = {
       // A view goes on showing the rows of its sources.
       lineage: (isTaken || !job.isView) && { inputs: [] },
@@ -73,13 +62,17 @@ export async function removedJobsOf(
   if (!read) return { jobs: own, endings: [] };
   const { project, jobNamespace: namespace, time } = context;
   const [earlier, later] = await Promise.all(
-    [false, true].map((side) => nearest(read, { namespace, name: projectJob }, own, time, side)),
+    [false, true].map((side) =>
+      nearest(read, { namespace, name: context.environment.named(projectJob) }, own, time, side),
+    ),
   );
   const missingFrom = (jobs: readonly ListedJob[], among: readonly ListedJob[]): ListedJob[] => {
     const names = new Set(among.map(({ name }) => name));
     return jobs.filter(({ name }) => !names.has(name));
   };
-  const tables = new Map(own.flatMap((job) => (job.builds ? [[job.of, job.outputs.map(keyOf).join()] as const] : [])));
+  const tables = new Map(
+    own.flatMap((job) => (job.builds ? [[job.of, job.outputs.map(tableKey).join()] as const] : [])),
+  );
   const unread = new Set(
     builds.flatMap(({ node, lacking }) => (lacking === 'unbuilt' || lacking === 'uncompiled' ? node.unique_id : [])),
   );
@@ -88,10 +81,16 @@ export async function removedJobsOf(
     if (!tables.has(of)) {
       return project.byId.get(of)?.resource_type === 'test' && project.byId.get(of)?.config?.store_failures !== false;
     }
-    return tables.get(of) === outputs.map(keyOf).join() && (isOwn === true || unread.has(of));
+    return tables.get(of) === outputs.map(tableKey).join() && (isOwn === true || unread.has(of));
   };
   const missing = missingFrom(earlier?.jobs ?? [], own);
-  const jobs = [...own, ...missing.filter(mayStand)];
+  const before = indexBy(earlier?.jobs ?? [], ({ name }) => name);
+  // A model that this run has no SQL for is still what the earlier SQL made.
+  const withDigests = (job: ListedJob): ListedJob => {
+    const { code, sql } = before.get(job.name) ?? {};
+    return job.builds && unread.has(job.of) ? { ...job, code, sql } : job;
+  };
+  const jobs = [...own.map(withDigests), ...missing.filter(mayStand)];
   const endings = [
     ...missing.filter((job) => !mayStand(job)).map((job) => ending(context, job, { at: time, jobs })),
     ...(later ? missingFrom(jobs, later.jobs).map((job) => ending(context, job, later)) : []),

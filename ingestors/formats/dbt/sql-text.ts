@@ -1,4 +1,5 @@
 // Inspects rendered SQL by its words. The parser cannot be used, since unrendered Jinja leaves placeholders.
+import { mentions } from '../../sql/syntax/mentions.js';
 import type { Node } from './artifacts.js';
 
 const QUOTED = String.raw`'(?:[^']|'')*'|"[^"]*"|\x60[^\x60]*\x60`;
@@ -26,17 +27,6 @@ export function withoutFilters(sql: string): string {
     if (filterDepth === undefined) kept.push(word);
   }
   return kept.join(' ');
-}
-
-/** The words of a text in lower case, including those inside its strings and quoted names. */
-export function wordsIn(text: string): Set<string> {
-  // A dollar sign parts words too, since a routine's body may end as in `people$function$`.
-  return new Set(text.toLowerCase().match(/[\p{L}\p{N}_]+/gu));
-}
-
-/** Whether every word of a name is among `words`. It can give a false positive, but no false negative. */
-export function mentions(words: ReadonlySet<string>, name: string): boolean {
-  return [...wordsIn(name)].every((word) => words.has(word));
 }
 
 /** Whether SQL may name a node's table. */

@@ -1,8 +1,8 @@
 // The query that fills a node's table.
 import { dig, textAt } from '../../../src/base/json.js';
 import type { Node } from './artifacts.js';
-import { withEphemerals } from './branches.js';
 import { isMicrobatch } from './executed-sql.js';
+import { withEphemerals } from './fitting.js';
 import { hasPlaceholder } from './jinja/values.js';
 import { compiledCodeOf, rawCodeOf, tableName } from './project.js';
 import { withoutLastSemicolon } from './sql-text.js';

@@ -1,10 +1,11 @@
 // The events of the jobs that write tables.
+import { unique } from '../../../src/base/collections.js';
 import { textAt } from '../../../src/base/json.js';
+import type { ListedJob } from '../../../src/model/facts/listings.js';
 import type { FileRecord } from '../../../src/model/files/entries.js';
-import { type ListedJob, namesOf } from '../jobs/listing.js';
+import { namesOf } from '../jobs/listing.js';
 import type { Node } from './artifacts.js';
 import { type Context, dataset, ephemeralDataset, jobEvent } from './events.js';
-import { facets } from './facets.js';
 import type { HookJob } from './hooks/job.js';
 import { failuresJob, jobPrefixOf } from './job-names.js';
 import type { Build, Jobs } from './jobs.js';
@@ -16,10 +17,11 @@ import { declarations, descriptions } from './tables.js';
 export interface Write {
   record: FileRecord;
   job: ListedJob;
+  isHook?: boolean;
 }
 
 /** A model's own job declares its tags and owners. A test's tags only select it, so its table gets none of them. */
-function ofBuild(context: Context, { node, sql, inputs, others }: Build): Write[] {
+function ofBuild(context: Context, { node, sql, inputs, others, digests }: Build): Write[] {
   const { project, namespace, jobNames } = context;
   const [table, isTest] = [tableName(node), node.resource_type === 'test'];
   const described = descriptions(project, project.tables.get(table) ?? [node]);
@@ -46,7 +48,7 @@ function ofBuild(context: Context, { node, sql, inputs, others }: Build): Write[
   return [
     ...(isTest ? [failuresJob(node)] : jobNames.of(node)).map((name) => ({
       record: jobEvent(context, { ...own, name }),
-      job: { name, ...listed, builds: true },
+      job: { name, ...listed, builds: true, ...digests },
     })),
     ...others.map(({ suffix, ephemeral, ...other }) => {
       const name = jobPrefixOf(node) + suffix;
@@ -66,10 +68,11 @@ function ofBuild(context: Context, { node, sql, inputs, others }: Build): Write[
 
 function ofHook(context: Context, { node, name, sql, inputs, outputs, isCertain = false }: HookJob): Write {
   const isWritten = isCertain && context.isWritten(node);
-  const written = namesOf(outputs).map((table) => ({
-    ...table,
-    facets: facets('dataset', { dbt_build: isWritten && buildOf(context.project, node) }),
-  }));
+  const written = namesOf(outputs).map((table) =>
+    dataset({ ...context, namespace: table.namespace }, table.name, {
+      dbt_build: isWritten && buildOf(context.project, node),
+    }),
+  );
   const event = {
     name,
     type: 'HOOK',
@@ -79,9 +82,19 @@ function ofHook(context: Context, { node, name, sql, inputs, outputs, isCertain 
     inputs: namesOf(inputs),
     outputs: written,
   };
-  return { record: jobEvent(context, event), job: { name, of: node.unique_id, outputs: namesOf(outputs) } };
+  return {
+    record: jobEvent(context, event),
+    job: { name, of: node.unique_id, outputs: namesOf(outputs) },
+    isHook: true,
+  };
 }
 
-export function writingEvents(context: Context, { builds, hooks }: Jobs): Write[] {
-  return [...builds.flatMap((build) => ofBuild(context, build)), ...hooks.map((hook) => ofHook(context, hook))];
+/** The events, and the names of the tables for which there are none, since they are production's and the run is not. */
+export function writingEvents(context: Context, { builds, hooks }: Jobs): { writes: Write[]; skipped: string[] } {
+  const { environment } = context;
+  const followed = hooks.filter(({ writesUnlisted }) => environment.isProduction || !writesUnlisted);
+  const all = [...builds.flatMap((build) => ofBuild(context, build)), ...followed.map((hook) => ofHook(context, hook))];
+  const foreignTo = ({ job }: Write): string[] =>
+    job.outputs.flatMap(({ name }) => (environment.owns(name) ? [] : name));
+  return { writes: all.filter((write) => foreignTo(write).length === 0), skipped: unique(all.flatMap(foreignTo)) };
 }

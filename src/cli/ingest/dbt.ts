@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
 import type { DbtOptions } from '../../../ingestors/formats/dbt/index.js';
+import { PRODUCTION } from '../../model/graph/environments.js';
 import { type ConnectionOptions, clientCommand, connect, parseName } from '../options.js';
 import { notify } from '../terminal.js';
 import { finishIngest, sendEntries, sumOf } from './send.js';
 
-type Options = ConnectionOptions & Omit<DbtOptions, 'environment' | 'known'>;
+type Options = ConnectionOptions & Omit<DbtOptions, 'environment' | 'known'> & { environment?: string };
 
 export function dbtCommand(): Command {
   const command = clientCommand('dbt', 'send what a dbt target folder holds')
@@ -22,7 +23,8 @@ export function dbtCommand(): Command {
       '--job-namespace <namespace>',
       'of jobs and exposures (default: OPENLINEAGE_NAMESPACE, else dbt)',
       parseName,
-    );
+    )
+    .option('--environment <name>', "production, or another (default: told by the target's name)", parseName);
   return withDbtOptions(command).action(ingestDbt);
 }
 
@@ -44,12 +46,18 @@ async function ingestDbt(folder: string, options: Options): Promise<void> {
   const { readDbt } = await import('../../../ingestors/formats/dbt/index.js');
   const { dbtLookups } = await import('./server-catalog.js');
   const client = connect(options);
-  const { project, namespace, jobNamespace, schemas, definitions } = await readDbt(folder, {
+  const { project, namespace, jobNamespace, environment, schemas, definitions } = await readDbt(folder, {
     ...options,
+    runEnvironment: options.environment,
     environment: process.env,
     ...dbtLookups(client),
   });
   notify(`Sending the project ${project.name}, with its tables in ${namespace} and its jobs in ${jobNamespace}.`);
+  if (environment !== PRODUCTION) {
+    notify(
+      `This is the environment ${environment}, so what is known of production stays. If it is production, add --environment production.`,
+    );
+  }
   const totals = await sendEntries(client, schemas);
   const rest = await sendEntries(client, definitions, { force: true });
   await finishIngest(client, sumOf(totals, rest));

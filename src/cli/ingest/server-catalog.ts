@@ -1,9 +1,8 @@
 // What the server already has, for the ingestors that compare their input with it.
 
-import { z } from 'zod';
 import type { FindWritten } from '../../../ingestors/connectors/database/lineage.js';
 import type { DbtOptions } from '../../../ingestors/formats/dbt/index.js';
-import { listedJob, type ReadListing } from '../../../ingestors/formats/jobs/listing.js';
+import type { ReadListing } from '../../../ingestors/formats/jobs/listing.js';
 import type { KnownAssets } from '../../../ingestors/formats/sql-files/known-assets.js';
 import type { Schema } from '../../../ingestors/formats/sql-files/trace.js';
 import { dig, textAt } from '../../base/json.js';
@@ -12,6 +11,7 @@ import { once } from '../../base/loader.js';
 import { formatTime, parseTime } from '../../base/time.js';
 import { allNodes, type Client } from '../../client/client.js';
 import type { KnownColumn } from '../../client/generated.js';
+import { listingOf } from '../../model/facts/listings.js';
 import type { Name } from '../../model/facts/reports.js';
 import { effectsOn, writesIn } from '../../model/facts/sql-writes.js';
 import { askEach } from '../bulk.js';
@@ -31,7 +31,12 @@ const OUTPUTS = `query Outputs($namespace: String!, $name: String!) {
 const PRODUCERS = `query Producers($namespace: String!, $name: String!) {
   result: dataset(namespace: $namespace, name: $name) { producers { name facets } } }`;
 const LISTING = `query Listing($namespace: String!, $name: String!, $at: DateTime!, $later: Boolean) {
-  jobListing(namespace: $namespace, name: $name, at: $at, later: $later) { at jobs } }`;
+  jobListing(namespace: $namespace, name: $name, at: $at, later: $later) { at jobs target sources } }`;
+const ENVIRONMENT = `query DbtEnvironment(
+  $project: String!, $job: JobRef!, $target: String, $environment: String, $tables: [DbtTableInput!]!
+) {
+  dbtEnvironment(project: $project, job: $job, target: $target, environment: $environment, tables: $tables) {
+    name sharedTables replaces } }`;
 const FACETS =
   'query Facets($namespace: String!, $name: String!) { job(namespace: $namespace, name: $name) { facets } }';
 
@@ -95,19 +100,20 @@ export function listingsOn(client: Client): ReadListing {
     const variables = { ...job, at: formatTime(time), later };
     const { jobListing } = await client.graphql(LISTING, variables);
     const at = parseTime(jobListing?.at ?? '');
-    return at === null ? undefined : { at, jobs: z.array(listedJob).safeParse(jobListing?.jobs).data ?? [] };
+    return at === null ? undefined : listingOf(jobListing, at);
   };
 }
 
-export function dbtLookups(client: Client): Pick<DbtOptions, 'known' | 'scannedView' | 'listings'> {
+export function dbtLookups(client: Client): Pick<DbtOptions, 'known' | 'sqlOf' | 'listings' | 'environmentOf'> {
   const known = new ServerCatalog(client);
   return {
     known: (kind, namespace) => known.names(kind, namespace),
-    scannedView: async ({ namespace, name }) => {
+    sqlOf: async (job) => {
       if (!(await known.canRead())) return undefined;
-      return textAt(await client.graphql(FACETS, { namespace, name: `${name}:view` }), 'job', 'facets', 'sql', 'query');
+      return textAt(await client.graphql(FACETS, job), 'job', 'facets', 'sql', 'query');
     },
     listings: listingsOn(client),
+    environmentOf: async (run) => (await client.graphql(ENVIRONMENT, run)).dbtEnvironment,
   };
 }
 

@@ -9,7 +9,8 @@ import { calledBy, lastPartOf } from '../../jobs/scripts.js';
 import type { SqlFile } from '../../sql-files/read.js';
 import type { Node } from '../artifacts.js';
 import { isTable, tableName } from '../project.js';
-import { compactSql, mentions } from '../sql-text.js';
+import { mentions } from '../../../sql/syntax/mentions.js';
+import { compactSql } from '../sql-text.js';
 import type { Renderer } from '../templates/renderer.js';
 import type { Warehouse } from '../warehouse.js';
 import { ofNamingCalls, ofUnrendered } from './doubts.js';
@@ -32,10 +33,11 @@ export class ProjectHooks {
   constructor(
     private readonly renderer: Renderer,
     private readonly warehouse: Warehouse,
+    nodes: readonly Node[],
   ) {
-    const { project, unknowns } = renderer.shared;
+    const { unknowns } = renderer.shared;
     const repairer = new HookRepairer(unknowns, warehouse.dialect, warehouse.tables);
-    this.all = [...hooksOfRun(renderer), ...project.built.map((node) => hooksOfNode(renderer, node))].map((hooks) => ({
+    this.all = [...hooksOfRun(renderer), ...nodes.map((node) => hooksOfNode(renderer, node))].map((hooks) => ({
       ...hooks,
       repaired: {
         before: repairer.repair(hooks.before),
@@ -119,7 +121,16 @@ export class ProjectHooks {
     if (calls.length === 0 || !table) return [];
     const query = this.preludeOf(node) + scriptOf(calls);
     const sql = { query, dialect: dialect.name, headwater: { defaults, routines: calledBy(query, routines) } };
-    return [{ node, name: `${path}.calls`, sql, inputs: [], outputs: this.warehouse.datasets([tableName(table)]) }];
+    return [
+      {
+        node,
+        name: `${path}.calls`,
+        sql,
+        inputs: [],
+        outputs: this.warehouse.datasets([tableName(table)]),
+        writesUnlisted: true,
+      },
+    ];
   }
 
   private filesOf({ node, path, repaired }: RepairedHooks, modelWords: ReadonlySet<string>): SqlFile[] {

@@ -13,6 +13,8 @@ export interface HookJob {
   outputs: NonNullable<JobEvent['outputs']>;
   /** The job writes its outputs whenever the hooks run. */
   isCertain?: boolean;
+  /** Only the server can tell which tables it writes. */
+  writesUnlisted?: boolean;
 }
 
 export interface RepairedHooks extends Hooks {
