@@ -69,17 +69,22 @@ export async function applyPolicy(
 export async function runCheck(
   headwater: Headwater,
   request: CommandRequest,
-  sent: Origin & { records: readonly ProposedRecord[]; unread?: readonly Unread[] | null },
+  sent: Origin & { records: readonly ProposedRecord[]; unread?: readonly Unread[] | null; policy?: unknown },
 ): Promise<Check> {
   const unread = (sent.unread?.length ? checkList(sent.unread, LIMITS.checkRecords, ['unread']) : []).map(
-    ({ file, line, message }) => ({
+    ({ file, message, ...rest }) => ({
       file: optionalText(file, ['unread', 'file'], LIMITS.labelLength),
-      line,
+      ...rest,
       message: filledText(message, ['unread', 'message']),
     }),
   );
-  if (sent.records.length + unread.length === 0) throw Refusal.of('INVALID', ['records'], 'There is nothing to check.');
-  const [proposal, origin] = [readProposal(sent.records, headwater.settings.stripSqlLiterals), originOf(sent)];
+  if (sent.records.length + unread.length === 0 && !sent.policy) {
+    throw Refusal.of('INVALID', ['records'], 'There is nothing to check.');
+  }
+  const [proposal, origin] = [
+    readProposal(sent.records, sent.policy, headwater.settings.stripSqlLiterals),
+    originOf(sent),
+  ];
   headwater.checkServing();
   // What is still to be applied or parsed would count as the change's doing, or be missed.
   await headwater.pending.applied();

@@ -34,7 +34,7 @@ export interface Answers {
   last?: string;
 }
 
-async function parserInputOf(step: Step, run: Run, { key, tables }: ParseRequest): Promise<ParserInput> {
+export async function parserInputOf(step: Step, run: Run, { key, tables }: ParseRequest): Promise<ParserInput> {
   const { dialect, defaults, masks, routines: digests = [] } = key.value;
   const facet = await step.contents.get(run.sql?.[1] ?? '');
   const scanned = await flatMapAll(digests, (digest) => step.contents.get<SqlRoutine[]>(digest));

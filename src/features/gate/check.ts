@@ -10,8 +10,8 @@ import { type Label, labelOf, nameOf, sortOf } from '../../model/labels/labels.j
 import { NON_FLOWING } from '../../model/policy/tag-prefixes.js';
 import { dottedName } from '../../query/catalog/lookup.js';
 import type { CheckReport, DraftRemark, Remark, Verdict } from '../../query/checks/checks.js';
-import { policyVersions } from '../../query/policy/versions.js';
-import { findPlace, isLiveThen } from '../../query/reader/find.js';
+import { policyAt, policyVersions } from '../../query/policy/versions.js';
+import { findPlace } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
 import { WALKS_AT_ONCE } from '../../rules/findings/breaking.js';
@@ -20,9 +20,11 @@ import { outcomesOf } from '../../rules/findings/reconcile.js';
 import { pathOfTag, type Violation } from '../../rules/findings/violation.js';
 import type { Commit } from '../../writer/commit.js';
 import { BreakFinder, withoutRedundantRemarks } from './breaks.js';
+import { isInUse } from './in-use.js';
 import { type Proposal, sqlIn } from './proposal.js';
 import { RemarkBuilder } from './remarks.js';
 import { Simulation } from './simulation.js';
+import { weakeningsOf } from './weaker-policy.js';
 
 const WORST_FIRST: Verdict[] = ['FAIL', 'UNKNOWN', 'PASS'];
 const SORTS = { TAG: 'tag', POSSIBLE_TAG: 'possible' } as const;
@@ -47,7 +49,7 @@ function gainsIn(entries: readonly Bundle[]): { place: Place; label: Label }[] {
 function tagFlows(reader: Reader, builder: RemarkBuilder, gains: ReturnType<typeof gainsIn>): Promise<Remark[]> {
   return flatMapAll(gains, async ({ place, label }) => {
     const asset = await findPlace(reader, place, NOW);
-    if (!asset || !isLiveThen(asset)) return [];
+    if (!asset || !(await isInUse(reader, asset))) return [];
     // A tag that is possible on a whole dataset is reported once for the dataset, and any other for each column.
     const isWhole =
       sortOf(label) === 'possible' && (await reader.get(asset.container.key, NOW)).presentLabels.includes(label);
@@ -57,11 +59,12 @@ function tagFlows(reader: Reader, builder: RemarkBuilder, gains: ReturnType<type
   });
 }
 
-function remarkOnFinding(builder: RemarkBuilder, violation: Violation, now: Micros): DraftRemark {
+function remarkOnFinding(reader: Reader, builder: RemarkBuilder, violation: Violation, now: Micros): DraftRemark {
   const { asset, rule, severity, runbook, message, uncertain } = violation;
   const verdict = severity === 'ERROR' ? (uncertain ? 'UNKNOWN' : 'FAIL') : 'PASS';
   const details = async (): Promise<Remark> =>
-    builder.on(asset, 'FINDING', verdict, message, (await reportOf(violation, now)).path);
+    // The rules were evaluated through a reader of their own.
+    builder.on(await reader.get(asset.key, NOW), 'FINDING', verdict, message, (await reportOf(violation, now)).path);
   return { kind: 'FINDING', verdict, message, owners: [], path: [], rule, severity, runbook, details };
 }
 
@@ -69,15 +72,18 @@ async function detailed({ details, ...remark }: DraftRemark): Promise<Remark> {
   return { ...remark, ...(await details?.()) };
 }
 
-function unknownRemark({ message, file, line }: Unread): Remark {
+function unreadRemark({ message, file, line, breaks }: Unread): Remark {
   const location = { file: file ?? undefined, line: line ?? undefined };
-  return { kind: 'UNPARSED', verdict: 'UNKNOWN', message, owners: [], path: [], ...location };
+  const [kind, verdict] = breaks ? (['BROKEN_READER', 'FAIL'] as const) : (['UNPARSED', 'UNKNOWN'] as const);
+  return { kind, verdict, message, owners: [], path: [], ...location };
 }
 
 export interface Unread {
   file?: string | null;
   line?: number | null;
   message: string;
+  /** The sender knows that it would break. */
+  breaks?: boolean | null;
 }
 
 /** `unread` are the parts of the change that the client could not read, each of which makes the verdict unknown. */
@@ -108,15 +114,26 @@ export async function checkChange(
   if (!simulation.isSettled) {
     unknowns.push({ message: 'The columns of the tables that this change defines did not settle.' });
   }
+  const ofPolicy = proposal.policy ? weakeningsOf(await policyAt(reader), proposal.policy) : [];
+  const violations = opened.flat().filter(({ asset }) => asset.container.environment === undefined);
   const all: DraftRemark[] = [
     ...(await new BreakFinder(simulation, reader, builder, now).all()),
-    ...opened.flat().map((violation) => remarkOnFinding(builder, violation, now)),
+    ...violations.map((violation) => remarkOnFinding(reader, builder, violation, now)),
     ...(await mapAll(weakenings, async ({ key, tag }) => {
       const asset = await reader.get(key, NOW);
       return builder.on(asset, 'WEAKER_TAG', 'UNKNOWN', `${dottedName(asset)} would no longer be tagged ${tag}.`);
     })),
+    ...ofPolicy.map(
+      (what): Remark => ({
+        kind: 'WEAKER_POLICY',
+        verdict: 'UNKNOWN',
+        message: `The new policy ${what}.`,
+        owners: [],
+        path: [],
+      }),
+    ),
     ...(await tagFlows(reader, builder, gains.slice(0, LIMITS.checkRemarks))),
-    ...unknowns.map(unknownRemark),
+    ...unknowns.map(unreadRemark),
   ];
   const remarks = uniqueBy(
     withoutRedundantRemarks(all),

@@ -1,7 +1,7 @@
 // The records of a proposed change, read as if they were the newest facts.
 import { readEvent } from '../../../ingestors/formats/openlineage/index.js';
 import { readSnapshot } from '../../../ingestors/formats/snapshot/index.js';
-import { by } from '../../base/collections.js';
+import { by, isDefined } from '../../base/collections.js';
 import { sha256 } from '../../base/digest.js';
 import { InvalidInput, Refusal } from '../../base/errors.js';
 import { isObject, textAt } from '../../base/json.js';
@@ -13,13 +13,15 @@ import { canonical } from '../../model/facts/content.js';
 import type { JobEvent, Observation, Report } from '../../model/facts/reports.js';
 import { scrubText } from '../../model/facts/secrets.js';
 import { withinLimits } from '../../model/facts/size.js';
+import type { Policy } from '../../model/policy/format.js';
 import type { Location } from '../../query/checks/checks.js';
+import { readPolicy } from '../../rules/policy/plan.js';
 
 export interface ProposedRecord {
   record: unknown;
   file?: string | null;
   line?: number | null;
-  /** Marks a snapshot that is not part of the change, and only supplies the schemas of tables that have none. */
+  /** It is no part of the change. Such a snapshot supplies the schemas of tables that have none, and an event SQL to certify. */
   background?: boolean | null;
 }
 
@@ -31,6 +33,8 @@ export interface Proposed {
 
 export interface Proposal {
   records: Proposed[];
+  /** The policy that comes with the change. It is only compared with the one that stands. */
+  policy?: Policy;
   digest: string;
 }
 
@@ -38,7 +42,11 @@ function isSnapshot(record: unknown): boolean {
   return isObject(record) && !('eventTime' in record) && ('takenAt' in record || 'datasets' in record);
 }
 
-export function readProposal(sent: readonly ProposedRecord[], stripsLiterals: boolean | undefined): Proposal {
+export function readProposal(
+  sent: readonly ProposedRecord[],
+  sentPolicy: unknown,
+  stripsLiterals: boolean | undefined,
+): Proposal {
   if (sent.length > 0) checkList(sent, LIMITS.checkRecords, ['records']);
   const records = sent.map(({ record, file, line, background }, index): Proposed => {
     const location = {
@@ -60,7 +68,9 @@ export function readProposal(sent: readonly ProposedRecord[], stripsLiterals: bo
     canonical({ ...(record as object), eventTime: undefined, takenAt: undefined }),
   );
   records.sort(by(({ observation }) => observation.report.stamp));
-  return { records, digest: sha256(timeless.sort().join('\n')) };
+  const policy = isDefined(sentPolicy) ? readPolicy(sentPolicy) : undefined;
+  if (policy) timeless.push(canonical(policy));
+  return { records, policy, digest: sha256(timeless.sort().join('\n')) };
 }
 
 export function sqlIn({ job }: JobEvent): string | undefined {

@@ -1,9 +1,14 @@
-import { isDefined } from '../../base/collections.js';
+import { isDefined, unique } from '../../base/collections.js';
 import type { PathStep, Target } from '../../model/graph/target.js';
-import type { Location, Remark, Verdict } from '../../query/checks/checks.js';
-import { targetOf } from '../../query/lineage/path.js';
+import { namesOf } from '../../model/labels/labels.js';
+import type { DraftRemark, Location, Remark, Verdict } from '../../query/checks/checks.js';
+import { stepsOf, targetOf } from '../../query/lineage/path.js';
+import type { ReadEdge } from '../../query/reader/edges.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
+import { datasetsReached } from '../../rules/findings/breaking.js';
 import { answerableFor } from '../../rules/findings/read.js';
+
+const MOST_DOWNSTREAM = 50;
 
 /** Builds the remarks of a check, each with the owners of its asset and the file and line that it is about. */
 export class RemarkBuilder {
@@ -33,5 +38,20 @@ export class RemarkBuilder {
     const location = this.locationOf([asset]) ?? path.map(located).findLast(isDefined);
     const owners = answerableFor(this.reader, asset);
     return { kind, verdict, message, target: targetOf(asset), owners, path, ...location };
+  }
+
+  /** A remark on a reader that would break. It also names what is made from that, and the owners of those. */
+  async broken(asset: Asset, message: string, edges: readonly ReadEdge[] = []): Promise<DraftRemark> {
+    const remark = await this.on(asset, 'BROKEN_READER', 'FAIL', message, await stepsOf(this.reader, edges, asset));
+    const details = async (): Promise<Partial<Remark>> => {
+      const reached = (await datasetsReached(this.reader, [asset])).map(({ dataset }) => dataset);
+      const datasets = reached.filter(({ state }) => state.environment === undefined);
+      const labels = new Set(datasets.flatMap(({ presentLabels }) => presentLabels));
+      return {
+        owners: unique([...remark.owners, ...namesOf(labels, 'owner')]),
+        downstream: datasets.slice(0, MOST_DOWNSTREAM).map(({ state }) => state.name),
+      };
+    };
+    return { ...remark, details };
   }
 }

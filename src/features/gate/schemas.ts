@@ -1,21 +1,28 @@
 // Turns the schemas of a proposed change into snapshots. Drift compares a source only with its own last report, so each
 // table is first reported with its current schema, as a baseline.
-import { flatMapAll, getOrAdd, indexBy, sameItems } from '../../base/collections.js';
+import { familyOf, isUnknown } from '../../../ingestors/sql/typing/families.js';
+import { by, flatMapAll, getOrAdd, indexBy } from '../../base/collections.js';
 import { FIRST_STAMP, stampOf } from '../../base/stamp.js';
 import { type Micros, PRESENT, valueAt } from '../../base/time.js';
 import { Content } from '../../model/facts/content.js';
 import type { Field, Name, Snapshot } from '../../model/facts/reports.js';
-import type { ParsedOutput } from '../../model/facts/sql.js';
+import type { ParsedOutput, SqlColumn } from '../../model/facts/sql.js';
 import { fold } from '../../model/schemas/spellings.js';
+import { UNKNOWN_TYPE } from '../../model/schemas/types.js';
 import { findAsset, liveColumnsOf } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Dataset, Reader } from '../../query/reader/reader.js';
 
 const SOURCE = 'proposed change';
-/** A column with no known type gets this one, since a schema without types would be taken for a partial one. */
-const SOME_TYPE = 'unknown';
 
-async function schemaOf(reader: Reader, name: Name): Promise<Field[]> {
+/** What a table's SQL makes of it. The typings list its columns before and after the change, where those are known. */
+export interface Definition {
+  output: ParsedOutput;
+  before?: readonly SqlColumn[];
+  after?: readonly SqlColumn[];
+}
+
+async function schemaOf(reader: Reader, name: Name, at: Micros = PRESENT): Promise<Field[]> {
   const dataset = await findAsset<Dataset>(reader, { dataset: name }, NOW);
   const columns = dataset ? await liveColumnsOf(reader, dataset) : [];
   const names = indexBy(columns, ({ key }): string | undefined => key);
@@ -24,8 +31,20 @@ async function schemaOf(reader: Reader, name: Name): Promise<Field[]> {
     const shape = valueAt(state.shapes, PRESENT);
     if (!shape || renamed.has(key)) return [];
     const parent = names.get(state.parent)?.state.name;
-    return { name: state.name, parent, type: shape.type, nullable: shape.nullable };
+    const { type } = valueAt(state.shapes, at) ?? {};
+    return { name: state.name, parent, type, nullable: shape.nullable };
   });
+}
+
+/**
+ * A column's type after the change. What the warehouse reported stays if the SQL gives the same type as before, so that
+ * a wrong inference does no harm.
+ */
+function typeAfter(reported: string | undefined, before: string | undefined, after: string | undefined): string {
+  const isKnown = after !== undefined && !isUnknown(after);
+  const hasOnlyFamily = isKnown && !after.includes('(') && familyOf(after) === familyOf(reported ?? UNKNOWN_TYPE);
+  const stays = hasOnlyFamily || after === before || after === undefined || (before === undefined && !isKnown);
+  return stays ? (reported ?? UNKNOWN_TYPE) : isKnown ? after : UNKNOWN_TYPE;
 }
 
 function snapshotOf(namespace: string, datasets: Snapshot['datasets']): Snapshot {
@@ -35,11 +54,16 @@ function snapshotOf(namespace: string, datasets: Snapshot['datasets']): Snapshot
 export class SchemaPlanner {
   private readonly reported = new Set<string>();
 
-  constructor(private time: Micros) {}
+  /** The last moment before the change. Background schemas count as known by then. */
+  before: Micros;
+
+  constructor(private time: Micros) {
+    this.before = time - 1;
+  }
 
   /** Keeps, of the background snapshots, only the tables that have no schema yet. */
-  background(reader: Reader, snapshots: readonly Snapshot[]): Promise<Snapshot[]> {
-    return flatMapAll(snapshots, async ({ namespace, datasets }) => {
+  async background(reader: Reader, snapshots: readonly Snapshot[]): Promise<Snapshot[]> {
+    const kept = await flatMapAll(snapshots, async ({ namespace, datasets }) => {
       const unknown = await flatMapAll(datasets, async (dataset) => {
         const fields = await schemaOf(reader, { namespace, name: dataset.name });
         return fields.some(({ type }) => type !== undefined) ? [] : [dataset];
@@ -48,19 +72,38 @@ export class SchemaPlanner {
         ? [{ ...this.dated(snapshotOf(namespace, unknown)), source: `${SOURCE}, background` }]
         : [];
     });
+    this.before = this.time - 1;
+    return kept;
   }
 
   /** A snapshot that gives a table the columns that its new SQL makes, or none if it has exactly those already. */
-  async definedBy(reader: Reader, { namespace, name, columns }: ParsedOutput): Promise<Snapshot[]> {
-    const old = await schemaOf(reader, { namespace, name });
-    const made = indexBy(columns, (column) => fold(column.name));
-    const isKept = (field: Field): boolean =>
-      made.has(fold(field.name)) || (field.parent !== undefined && made.has(fold(field.name.split('.')[0] as string)));
-    const [kept, known] = [old.filter(isKept), new Set(old.map((field) => fold(field.name)))];
-    const added = columns.filter((column) => !known.has(fold(column.name)));
-    const fields = [...kept, ...added.map((column) => ({ name: column.name }))];
-    const isSame = sameItems(fields, old) && old.some(({ type }) => type !== undefined);
-    return isSame || fields.length === 0 ? [] : [snapshotOf(namespace, [{ name, schema: new Content(fields) }])];
+  async definedBy(reader: Reader, { output, before = [], after = [] }: Definition): Promise<Snapshot[]> {
+    const { namespace, name } = output;
+    const [current, old] = [
+      await schemaOf(reader, { namespace, name }),
+      await schemaOf(reader, { namespace, name }, this.before),
+    ];
+    const [reported, was, is] = [old, before, after].map((fields) => indexBy(fields, (field) => fold(field.name))) as [
+      Map<string, Field>,
+      Map<string, SqlColumn>,
+      Map<string, SqlColumn>,
+    ];
+    const made = new Set(output.columns.map((column) => fold(column.name)));
+    const topOf = (field: Field): string =>
+      fold(field.parent === undefined ? field.name : (field.name.split('.')[0] as string));
+    const kept = old.filter((field) => made.has(fold(field.name)) || made.has(topOf(field)));
+    const added = output.columns.flatMap((column): Field[] =>
+      reported.has(fold(column.name)) ? [] : [{ name: column.name }],
+    );
+    const places = new Map([...is.keys()].map((column, place) => [column, place]));
+    const fields = [...kept, ...added].sort(by((field) => places.get(topOf(field)) ?? places.size)).map((field) => {
+      const key = fold(field.name);
+      return { ...field, type: typeAfter(field.type, was.get(key)?.type, is.get(key)?.type) };
+    });
+    const outline = (schema: readonly Field[]): string =>
+      JSON.stringify(schema.map((field) => [field.name, field.type]));
+    const isSame = fields.length === 0 || outline(fields) === outline(current);
+    return isSame ? [] : [snapshotOf(namespace, [{ name, schema: new Content<Field[]>(fields) }])];
   }
 
   async plan(reader: Reader, snapshots: readonly Snapshot[]): Promise<{ baselines: Snapshot[]; changes: Snapshot[] }> {
@@ -78,7 +121,7 @@ export class SchemaPlanner {
         const types = new Map(old.map(({ name, type }) => [fold(name), type]));
         const fields = dataset.schema.value.map((field) => ({
           ...field,
-          type: field.type ?? types.get(fold(field.name)) ?? SOME_TYPE,
+          type: field.type ?? types.get(fold(field.name)) ?? UNKNOWN_TYPE,
         }));
         return [{ ...dataset, schema: new Content<Field[]>(fields) }];
       });

@@ -6,49 +6,38 @@ import { Touched } from '../../apply/graph/touched.js';
 import { runKeysOf } from '../../apply/intake/job-events.js';
 import { answerUrgent } from '../../apply/parsing/answers.js';
 import { Routines } from '../../apply/parsing/routines.js';
-import { flatMapAll, groupBy, isDefined, mapAll, unique } from '../../base/collections.js';
-import { LAST_STAMP, stampOf } from '../../base/stamp.js';
-import type { Micros } from '../../base/time.js';
+import { flatMapAll, groupBy, isDefined, mapAll, unique, uniqueBy } from '../../base/collections.js';
+import { stampOf } from '../../base/stamp.js';
+import { type Micros, PRESENT } from '../../base/time.js';
 import { applyCommand, type Command } from '../../commands/index.js';
 import { fingerprintOf } from '../../model/checks/fingerprint.js';
-import { Content } from '../../model/facts/content.js';
 import { redactText } from '../../model/facts/redaction/index.js';
-import type { DatasetReport, JobEvent, Name, Report, Snapshot } from '../../model/facts/reports.js';
-import type { Gap, SqlAnswer, SqlParser } from '../../model/facts/sql.js';
+import type { JobEvent, Name, Report, Snapshot } from '../../model/facts/reports.js';
+import type { SqlAnswer, SqlParser } from '../../model/facts/sql.js';
 import type { Bundle } from '../../model/feed/entries.js';
 import type { JobState } from '../../model/graph/state.js';
 import type { Run } from '../../model/runs/run.js';
 import type { Location } from '../../query/checks/checks.js';
 import { jobsOf } from '../../query/lineage/neighbours.js';
-import { remarksOn } from '../../query/parsing/read.js';
 import { policyAt } from '../../query/policy/versions.js';
 import { findAsset, isLiveThen } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
 import { datasetsUsed } from '../../query/runs/datasets.js';
-import { SQL_ASPECT, sqlAt } from '../../query/runs/record.js';
-import { ASPECT } from '../../store/documents/subjects.js';
-import { Timeline } from '../../store/documents/timeline.js';
+import { sqlAt } from '../../query/runs/record.js';
 import { SERVER } from '../../store/journal/facts.js';
 import type { Commit } from '../../writer/commit.js';
+import { definitionsAmong } from './definitions.js';
+import { isInUse } from './in-use.js';
 import { type Proposal, type Proposed, redated, sqlIn } from './proposal.js';
+import { type AffectedRun, lastRunWithDatasets, lastRunWithSql, rerunOf, type SimulatedRun } from './runs.js';
 import { SchemaPlanner } from './schemas.js';
+import { Typings } from './types.js';
 import { type Weakening, weakeningsIn } from './weakened.js';
 
 /** Snapshots are dated from the commit's time, and events this much later, so that all SQL sees the last schemas. */
 const EVENTS_AFTER: Micros = 60_000_000;
 const MOST_ROUNDS = 200;
-
-/** A run with SQL that takes part in the simulation. */
-export interface SimulatedRun {
-  /** The key of the run. */
-  run: string;
-  location?: Location;
-  /** A run that `follows` is not in the change, but reads a table or calls a routine that the change alters. */
-  role: 'changed' | 'unchanged' | 'follows';
-  /** The gaps that the same SQL had before the change. */
-  oldGaps: Gap[];
-}
 
 export class Simulation {
   readonly touched = new Touched();
@@ -58,8 +47,12 @@ export class Simulation {
   readonly jobs = new Set<string>();
   /** The file and line at which the change mentions a dataset, by the key of the dataset's name. */
   readonly locations = new Map<string, Location>();
+  /** The keys of the tables that their SQL defines anew. A type that becomes known is no drift, yet readers may mind. */
+  readonly redefined = new Set<string>();
   isSettled = false;
+  private readonly typings: Typings;
   private readonly planner: SchemaPlanner;
+  /** The keys of the jobs whose SQL takes part already. */
   private readonly followed = new Set<string>();
   /** The keys of the jobs that call a routine which the change defines anew. */
   private callers: string[] = [];
@@ -70,6 +63,7 @@ export class Simulation {
     private readonly parser: SqlParser,
   ) {
     this.planner = new SchemaPlanner(commit.head.clock);
+    this.typings = new Typings(parser);
     this.eventTime = commit.head.clock + EVENTS_AFTER;
   }
 
@@ -83,9 +77,14 @@ export class Simulation {
       records.flatMap(({ observation: { report }, ...own }) =>
         report.type === 'snapshot' && own.background === background ? [report] : [],
       );
-    await this.apply(await this.planner.background(this.reader(), snapshots(true)), records, new Touched());
+    const known = await this.planner.background(this.reader(), snapshots(true));
+    await this.apply(
+      known,
+      records.filter(({ observation }) => observation.kind !== 'EVENT'),
+      new Touched(),
+    );
     const before = this.reader();
-    const proposedEvents = records.filter(({ observation }) => observation.kind === 'EVENT');
+    const proposedEvents = records.filter(({ observation, background }) => observation.kind === 'EVENT' && !background);
     const events = await mapAll(proposedEvents, (record) => this.prepareEvent(before, record));
     for (const { observation, location, background } of records) {
       const { report } = observation;
@@ -97,14 +96,15 @@ export class Simulation {
       new Routines(step, step.naming.namespace(namespace)).callersOfChanged(routines?.listed ?? []),
     );
     await this.applySchemas(snapshots(false));
-    await this.apply(events, records);
+    await this.apply(events, proposedEvents);
     for (let round = 0; round < MOST_ROUNDS && !this.isSettled; round += 1) {
       await this.parse();
       const reader = this.reader();
-      const [definitions, followers] = [await this.definitions(reader), await this.followers(reader)];
-      this.isSettled = definitions.length + followers.length === 0;
+      const definitions = await this.definitions(reader);
       await this.applySchemas(definitions);
+      const followers = await this.followers(this.reader());
       await this.apply(followers);
+      this.isSettled = definitions.length + followers.length === 0;
     }
   }
 
@@ -124,22 +124,36 @@ export class Simulation {
     return weakenings;
   }
 
-  /** The runs whose SQL is new, or reads a table whose schema the change alters. */
-  async affected(reader: Reader): Promise<{ simulated: SimulatedRun; run: Run; answer?: SqlAnswer }[]> {
-    const altered = new Set(this.touched.drift.map(({ dataset }) => dataset));
+  async affected(reader: Reader): Promise<AffectedRun[]> {
+    const [altered, step] = [new Set(this.altered()), this.commit.newStep()];
+    const answerOf = (run: Run | undefined): Promise<SqlAnswer> | undefined => {
+      const digest = run?.parse?.applied?.answer;
+      return digest === undefined ? undefined : reader.contents.get<SqlAnswer>(digest);
+    };
     return flatMapAll(this.runs, async (simulated) => {
       const run = (await reader.runs.get(simulated.run)) as Run;
-      const inputs = await datasetsUsed(reader, run.inputs, NOW);
+      const inputs = await this.tablesReadBy(reader, run, await answerOf(run));
       if (simulated.role !== 'changed' && !inputs.some(({ key }) => altered.has(key))) return [];
-      const digest = run.parse?.applied?.answer;
+      const old = simulated.previous === undefined ? undefined : await reader.runs.get(simulated.previous);
+      const previous = {
+        answer: await answerOf(old),
+        typing: old && (await this.typings.of(step, old, this.planner.before)),
+      };
       return [
-        {
-          simulated,
-          run,
-          answer: digest === undefined ? undefined : await reader.contents.get<SqlAnswer>(digest),
-        },
+        { simulated, run, answer: await answerOf(run), typing: await this.typings.of(step, run, PRESENT), previous },
       ];
     });
+  }
+
+  /** The tables that a run lists as its inputs, and those that only its SQL names. */
+  async tablesReadBy(reader: Reader, run: Run, answer: SqlAnswer | undefined): Promise<Dataset[]> {
+    const named = answer?.outputs.flatMap(({ reads }) => reads) ?? [];
+    const found = await mapAll(named, (dataset) => findAsset<Dataset>(reader, { dataset }, NOW));
+    return uniqueBy([...(await datasetsUsed(reader, run.inputs, NOW)), ...found.filter(isDefined)], ({ key }) => key);
+  }
+
+  private altered(): string[] {
+    return unique([...this.touched.drift.map(({ dataset }) => dataset), ...this.redefined]);
   }
 
   private locate(name: Name, location: Location): void {
@@ -166,10 +180,11 @@ export class Simulation {
       const spellings = ran ? [ran.sql, redactText(ran.sql, 'sql')] : [];
       return spellings.map(fingerprintOf).includes(fingerprintOf(sql)) ? [writer] : [];
     });
-    const last = sameSql && (await lastRunWithDatasets(before, sameSql));
-    const oldGaps = last?.parse ? (await remarksOn(before, last.parse)).gaps : [];
+    const earlier = await mapAll([sameSql ?? job, ...writers], (writer) => lastRunWithSql(before, writer));
+    const previous = earlier.find(isDefined)?.key;
+    this.followed.add(job.key);
     if (this.runs.every((simulated) => simulated.run !== run)) {
-      this.runs.push({ run, location, role: sameSql ? 'unchanged' : 'changed', oldGaps });
+      this.runs.push({ run, location, role: sameSql ? 'unchanged' : 'changed', previous });
     }
     return report;
   }
@@ -205,41 +220,27 @@ export class Simulation {
   }
 
   private async definitions(reader: Reader): Promise<Snapshot[]> {
-    const outputs = (await this.affected(reader)).flatMap(({ answer }) => answer?.outputs ?? []);
-    const defined = outputs.filter(({ defines }) => defines);
-    return flatMapAll(defined, (output) => this.planner.definedBy(reader, output));
+    return flatMapAll(definitionsAmong(await this.affected(reader)), async (definition) => {
+      const snapshots = await this.planner.definedBy(reader, definition);
+      const dataset = snapshots.length > 0 && (await findAsset(reader, { dataset: definition.output }, NOW));
+      if (dataset) this.redefined.add(dataset.key);
+      return snapshots;
+    });
   }
 
-  /** Events that rerun the readers of altered tables. A reader with doubtful SQL is checked by its edges instead. */
+  /** Events that rerun the readers of altered tables. A reader with no SQL is checked by its edges instead. */
   private async followers(reader: Reader): Promise<JobEvent[]> {
-    const altered = await reader.all(unique(this.touched.drift.map(({ dataset }) => dataset)), NOW);
+    const altered = await reader.all(this.altered(), NOW);
     const readers = await flatMapAll(altered as Dataset[], (dataset) => jobsOf(reader, dataset, 'DOWNSTREAM'));
     const callers = (await reader.all<JobState>(this.callers, NOW)).filter(isLiveThen);
-    const fresh = [...readers, ...callers].filter(
-      ({ key }) => !this.jobs.has(key) && !this.followed.has(key) && this.followed.add(key),
-    );
+    const fresh = [...readers, ...callers].filter(({ key }) => !this.followed.has(key) && this.followed.add(key));
     return flatMapAll(fresh, async (job) => {
-      const last = await lastRunWithDatasets(reader, job);
-      const point = await (await Timeline.open(reader, job.key, job.key)).last(SQL_ASPECT, LAST_STAMP);
-      const isDoubtful = last?.parse?.doubtful && !this.callers.includes(job.key);
-      if (!last?.parse || isDoubtful || !point?.value || (await this.isSuperseded(reader, job, last))) {
-        return [];
-      }
-      const named = async ({ key }: { key: string }): Promise<DatasetReport> => {
-        const { namespace, name } = (await reader.records.get<Name>(key)) as Name;
-        return { name: { namespace, name }, facets: new Map(), usage: new Map() };
-      };
-      const { namespace, name } = job.state;
-      const sql = new Content(undefined, await reader.contents.text(point.value));
-      const event: JobEvent = {
-        type: 'job',
-        stamp: stampOf(this.eventTime++, 0, ''),
-        eventType: 'COMPLETE',
-        job: { name: { namespace, name }, facets: new Map([['sql', sql]]) },
-        inputs: await mapAll(last.inputs, named),
-        outputs: await mapAll(last.outputs, named),
-      };
-      this.runs.push({ run: runKeysOf(this.commit.naming, event)[0] as string, role: 'follows', oldGaps: [] });
+      const last = await lastRunWithSql(reader, job);
+      if (!last || job.state.environment !== undefined || (await this.isSuperseded(reader, job, last))) return [];
+      const isUsed = await mapAll(await datasetsUsed(reader, last.outputs, NOW), (output) => isInUse(reader, output));
+      const event = isUsed.includes(true) && (await rerunOf(reader, job.state, last, stampOf(this.eventTime++, 0, '')));
+      if (!event) return [];
+      this.runs.push({ run: runKeysOf(this.commit.naming, event)[0] as string, role: 'follows', previous: last.key });
       return [event];
     });
   }
@@ -258,9 +259,4 @@ export class Simulation {
     });
     return replaced.length > 0 && !replaced.includes(false);
   }
-}
-
-async function lastRunWithDatasets(reader: Reader, { key }: Pick<JobState, 'key'>): Promise<Run | undefined> {
-  const point = await (await Timeline.open(reader, key, key)).last(ASPECT.reads, LAST_STAMP);
-  return point?.run === undefined ? undefined : reader.runs.get(point.run);
 }

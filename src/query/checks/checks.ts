@@ -4,6 +4,7 @@ import { isDefined, mapAll, required } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
 import type { Micros } from '../../base/time.js';
 import type { Severity } from '../../model/findings/finding.js';
+import type { CheckRemarkKind } from '../../model/generated.js';
 import type { PathStep, Target } from '../../model/graph/target.js';
 import type { Records } from '../../store/documents/records.js';
 import { type Listing, type Placed, wholeListing, wholeNumber } from '../reader/pages.js';
@@ -18,7 +19,7 @@ export interface Location {
 
 /** One thing that a check has to say. */
 export interface Remark extends Location {
-  kind: 'UNKNOWN_COLUMN' | 'BROKEN_READER' | 'FINDING' | 'TAG_FLOW' | 'BLIND' | 'UNPARSED' | 'WEAKER_TAG';
+  kind: CheckRemarkKind;
   /** The verdict that the check would have if this were its only remark. */
   verdict: Verdict;
   message: string;

@@ -120,7 +120,24 @@ test.each([
     ['FAIL', 'UNKNOWN_COLUMN w.mart.v'],
   ],
   ['a table that is not known', 'create view mart.v as select id from raw.elsewhere', ['UNKNOWN', 'BLIND w.mart.v']],
-  ['a change above a blind edge', 'alter table raw.logs add column at date', ['UNKNOWN', 'BLIND w.ml.model']],
+  ['a new column above a blind edge', 'alter table raw.logs add column at date', ['PASS']],
+  [
+    'another type above a blind edge',
+    'alter table raw.logs alter column id type date',
+    ['UNKNOWN', 'BLIND w.ml.model'],
+  ],
+  [
+    'a cast that a reader cannot store',
+    'create table mart.people as select id, mail, age::text as age from raw.people',
+    ['FAIL', 'BROKEN_READER w.mart.ages'],
+  ],
+  [
+    'a cast that readers only copy',
+    'create table mart.people as select id::text as id, mail, age from raw.people',
+    ['PASS'],
+  ],
+  ['a sum of text', 'create view mart.v as select sum(mail) as n from raw.people', ['FAIL', 'WRONG_TYPE w.mart.v']],
+  ['two columns of one name', 'create view mart.v as select *, id from raw.people', ['FAIL', 'WRONG_TYPE w.mart.v']],
   ['SQL that cannot be parsed', 'create view mart.v as select from where', ['UNKNOWN', 'UNPARSED w.mart.v']],
   ['a statement that is not followed', 'call rebuild_everything()', ['UNKNOWN', 'UNPARSED']],
 ])('%s', async (_, sql, expected) => {
@@ -130,7 +147,7 @@ test.each([
 test('snapshots and events are judged as ingesting them would be', async () => {
   expect(await outcome(t.snapshot(0, { 'w.raw.people': 'id:int mail:text age:date spare:text' }))).toEqual([
     'FAIL',
-    'BROKEN_READER w.mart.people.age',
+    'BROKEN_READER w.mart.ages',
   ]);
   expect(await outcome(t.done('copy', 0, 'w.mart.ages -> w.mart.copy'))).toEqual(['UNKNOWN', 'BLIND w.mart.copy']);
   await expect(check({ eventTime: 'soon' })).rejects.toThrow(/change\.json:1: .*eventTime/);
@@ -256,4 +273,21 @@ test('a change that takes a tag away is judged with it, and needs an approver', 
     'TAG_FLOW w.export.cards.holder',
   ]);
   expect((await check(declaring(8, []))).remarks[0].remedy).toContain('approver');
+});
+
+test('a new column is followed through a star, though the same SQL calls a function that is not known', async () => {
+  await t.send(
+    t.snapshot(9, { 'w.mart.slim': 'id:int', 'w.export.scored': 'id:int score:int' }),
+    run('slim', 10, 'raw.cards -> mart.slim', 'create table mart.slim as select id from raw.cards'),
+    run(
+      'scored',
+      10,
+      'mart.slim -> export.scored',
+      'create table export.scored as select *, score(id) as score from mart.slim',
+    ),
+  );
+  await t.parsed();
+  const adding = (column) => outcome(`create table mart.slim as select id, ${column} from raw.cards`);
+  expect(await adding('1 as one')).toEqual(['PASS']);
+  expect(await adding('holder')).toEqual(expect.arrayContaining(['FAIL', 'FINDING w.export.scored.holder']));
 });
