@@ -30,10 +30,10 @@ jobs:
       - run: npm install "$HEADWATER_PACKAGE" --prefix "$RUNNER_TEMP" && echo "$RUNNER_TEMP/node_modules/.bin" >> "$GITHUB_PATH"
       # Exit code 2 only says that this branch changes the policy.
       - run: headwater policy plan || [ $? -eq 2 ]
-      # Compile for production, so that tables have the names that the server knows.
-      - run: pipx install dbt-core && pipx inject dbt-core dbt-postgres && dbt deps && dbt compile --target prod
-      # Fails on fail and on unknown. To let unknown through, add: || [ $? -eq 3 ]
-      - run: headwater check target --out check.md --out check.sarif
+      # Any target will do, and so will slim CI.
+      - run: pipx install dbt-core && pipx inject dbt-core dbt-postgres && dbt deps && dbt compile
+      # Fails on fail and on unknown. After `headwater approve`, run the job again and unknown passes.
+      - run: headwater check target --policy policy --out check.md --out check.sarif
       - if: "!cancelled() && hashFiles('check.md') != ''"
         run: gh pr comment "$NUMBER" --body-file check.md --edit-last --create-if-none
         env:

@@ -12,15 +12,15 @@ export function useProducers() {
     home: '',
     pythonBin: '',
     javaClassPath: '',
+    environment: () => ({
+      PATH: producers.pythonBin + delimiter + process.env.PATH,
+      HOME: producers.home,
+      LC_ALL: 'C.UTF-8',
+      DO_NOT_TRACK: '1',
+      DBT_SEND_ANONYMOUS_USAGE_STATS: 'false',
+    }),
     run(program, args, settings = {}) {
-      const env = {
-        PATH: producers.pythonBin + delimiter + process.env.PATH,
-        HOME: producers.home,
-        LC_ALL: 'C.UTF-8',
-        DO_NOT_TRACK: '1',
-        DBT_SEND_ANONYMOUS_USAGE_STATS: 'false',
-        ...settings,
-      };
+      const env = { ...producers.environment(), ...settings };
       return new Promise((resolve, reject) => {
         execFile(program, args, { cwd: producers.home, env, timeout: 150_000 }, (error, stdout) =>
           error ? reject(new Error(`${error.message}\n${stdout}`)) : resolve(stdout),

@@ -11,9 +11,11 @@ export const CHECK = `... on Check { ${CHECK_SUMMARY} digest omitted fingerprint
 /** The heading of each kind of remark, in the order in which reports show them. */
 export const KINDS = {
   UNKNOWN_COLUMN: 'Names what does not exist',
+  WRONG_TYPE: 'Types that do not fit',
   BROKEN_READER: 'Breaks downstream',
   FINDING: 'Findings that would open',
   WEAKER_TAG: 'Takes away a tag',
+  WEAKER_POLICY: 'Loosens the policy',
   UNPARSED: 'Could not be read',
   BLIND: 'Cannot be followed',
   TAG_FLOW: 'Where tags would newly flow',
@@ -31,7 +33,7 @@ export function groupsOf({ remarks }: Check): [heading: string, remarks: Remark[
     .filter(([, some]) => some.length > 0);
 }
 
-/** All remarks of a kind have the same, so a report gives it once, after them. */
+/** All remarks of a kind have the same, so a report gives it once. */
 export function remedyFor(remarks: readonly Remark[]): string {
   return `What to do: ${remarks[0]?.remedy}`;
 }

@@ -13,6 +13,8 @@ const DESCRIPTIONS: Record<Remark['kind'], string> = {
   BROKEN_READER: 'The change removes or alters something that is read downstream.',
   FINDING: 'The change would break a rule of the policy.',
   WEAKER_TAG: 'The change takes away a tag that protects data.',
+  WEAKER_POLICY: 'The change loosens the policy.',
+  WRONG_TYPE: 'An operation would be given a type that it does not take, or may not.',
   UNPARSED: 'Part of the change could not be read, so its effects are unknown.',
   BLIND: 'The change reaches a blind edge, or reads a table whose columns are not known.',
   TAG_FLOW: 'The change would carry a tag to where it is not today.',

@@ -8,7 +8,7 @@ export interface Location {
 /** The arguments of `checkRun`, and the warnings, which are printed but do not affect the verdict. */
 export interface Change {
   records: (Location & { record: unknown; background?: boolean })[];
-  unread: (Location & { message: string })[];
+  unread: (Location & { message: string; breaks?: boolean })[];
   warnings: FileProblem[];
 }
 
