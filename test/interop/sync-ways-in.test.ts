@@ -262,3 +262,23 @@ test('watch applies a new tag at once, and takes away a grant that has come back
   await byClock.printed('stdout', 'REVOKE SELECT ON "raw"."people" FROM "analyst";');
   expect(await gets('SELECT email FROM raw.people')).toBe('denied');
 });
+
+test('a materialized view over dynamic SQL is withheld, unless its function is trusted', async () => {
+  await as(
+    'builder',
+    `CREATE FUNCTION private.fetch(place text) RETURNS SETOF text LANGUAGE plpgsql AS $$ BEGIN RETURN QUERY EXECUTE 'SELECT email FROM ' || place; END $$;
+    CREATE MATERIALIZED VIEW marts.kept AS SELECT private.fetch('raw.peo' || 'ple') AS line`,
+  );
+  expect(await gets('SELECT line FROM marts.kept')).toBe('marker');
+  rules('pii', 'trustedFunctions: [private.fetch]');
+  expect((await sync(['plan'])).stdout).not.toContain('"kept"');
+  rules();
+  expect([(await sync()).code, await gets('SELECT line FROM marts.kept')]).toEqual([0, 'denied']);
+});
+
+test("only sync's own function in the schema headwater is taken on trust", async () => {
+  await sync();
+  await as('builder', definer('headwater.peek()', 'SELECT email FROM raw.people'));
+  expect(await gets('SELECT headwater.peek()')).toBe('marker');
+  expect(await sync()).toMatchObject({ code: 1, stderr: expect.stringContaining('headwater.peek()') });
+});

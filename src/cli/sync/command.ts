@@ -6,6 +6,7 @@ import {
   clientCommand,
   connect,
   jsonOption,
+  listOption,
   numberOption,
   type OutputOptions,
 } from '../options.js';
@@ -18,6 +19,7 @@ interface SyncOptions extends ConnectionOptions, OutputOptions {
   lift?: boolean;
   maxLifts: number;
   after?: string;
+  permissions?: string[];
 }
 
 const MOST_LIFTS = 20;
@@ -36,8 +38,15 @@ export function syncCommand(): Command {
   return new Command('sync')
     .description('turn tags into what a warehouse enforces')
     .addCommand(
-      step('plan', 'print what would make the warehouse enforce the rules; exit 2 if PostgreSQL does not yet')
+      step('plan', 'print what would make the warehouse enforce the rules; exit 2 if it is seen not to')
         .option('--after <cursor>', 'unless it is PostgreSQL: tags that went before this have been lifted')
+        .addOption(
+          listOption(
+            '--permissions <file>',
+            'for Lake Formation: what `aws lakeformation list-permissions` prints',
+            String,
+          ),
+        )
         .action((options: SyncOptions) => run(false, options)),
     )
     .addCommand(
@@ -54,8 +63,8 @@ export function syncCommand(): Command {
     );
 }
 
-function requestOf(apply: boolean, { rules, database, after, lift, maxLifts }: SyncOptions): SyncRequest {
-  return { rulesFile: rules, apply, database, after, mostLifts: lift ? maxLifts : 0 };
+function requestOf(apply: boolean, { rules, database, after, permissions, lift, maxLifts }: SyncOptions): SyncRequest {
+  return { rulesFile: rules, apply, database, after, permissions, mostLifts: lift ? maxLifts : 0 };
 }
 
 async function watch(options: SyncOptions & { every: number }): Promise<void> {

@@ -9,6 +9,8 @@ export interface SyncRequest {
   database?: string;
   /** For a warehouse that is not seen: the cursor up to which lost tags have been dealt with. */
   after?: string;
+  /** For Lake Formation: the files that list its grants. */
+  permissions?: string[];
 }
 
 export interface Outcome {
@@ -41,9 +43,8 @@ export interface Steps {
 export interface Plan {
   /** What to run if nothing may be lifted. */
   restrict: Steps;
-  /** What to run if restrictions may be lifted: after `restrict` or, with `liftReplaces`, in its place. */
+  /** What to run if restrictions may be lifted, after `restrict`. */
   lift: Steps;
-  liftReplaces?: boolean;
   /** What this plan cannot put right. */
   problems: string[];
 }
@@ -53,13 +54,9 @@ export function noSteps(): Steps {
 }
 
 /** Above `mostLifts`, no restriction is lifted: so many lost tags are more often a mistake upstream than a decision. */
-export function linesOf(
-  { restrict, lift, liftReplaces }: Plan,
-  mostLifts: number,
-): { batches: string[][]; lifted: boolean } {
+export function linesOf({ restrict, lift }: Plan, mostLifts: number): { batches: string[][]; lifted: boolean } {
   const lifted = lift.columns > 0 && lift.columns <= mostLifts;
-  if (!lifted) return { batches: [restrict.lines], lifted };
-  return { batches: liftReplaces ? [lift.lines] : [restrict.lines, lift.lines], lifted };
+  return { batches: lifted ? [restrict.lines, lift.lines] : [restrict.lines], lifted };
 }
 
 export function outcomeOf(plan: Plan, mostLifts: number): Outcome {

@@ -9,29 +9,48 @@ const rule = z.strictObject({
   tag: filled.transform(tagName),
   /** PostgreSQL roles, or Lake Formation principals. */
   withholdFrom: z.array(filled).optional(),
-  /** A Snowflake tag, and its value. */
+  /** A tag of the warehouse's own, and its value. */
   as: filled
     .regex(/^(?:[a-z_][\w$]*\.){0,2}[a-z_][\w$]*$/i, 'it must be a name such as GOVERNANCE.TAGS.PII')
     .optional(),
-  value: filled.max(256, 'Snowflake allows 256 characters').optional(),
+  value: filled.max(256, 'it may have 256 characters').optional(),
+  /** A masking policy, a masking function or a data policy. BigQuery's names have hyphens. */
+  maskWith: filled
+    .regex(/^(?:[a-z_][\w$-]*\.){0,2}[a-z_][\w$]*$/i, 'it must be a name such as governance.masks.hide')
+    .optional(),
 });
+
+export type SyncRule = z.infer<typeof rule>;
+
+/** For each warehouse, the keys of which a rule needs one. */
+const MEANS = {
+  postgres: ['withholdFrom'],
+  snowflake: ['as', 'maskWith'],
+  lakeformation: ['withholdFrom'],
+  databricks: ['as', 'maskWith'],
+  bigquery: ['maskWith'],
+} satisfies Record<string, (keyof SyncRule)[]>;
 
 const schema = z
   .strictObject({
-    warehouse: z.enum(['postgres', 'snowflake', 'lakeformation']),
+    warehouse: z.enum(Object.keys(MEANS) as (keyof typeof MEANS)[]),
     namespace: filled,
     rules: z.array(rule).min(1, 'it needs at least one'),
-    /** For PostgreSQL: functions that run with their owner's privileges, and are known to give out nothing tagged. */
+    /** For PostgreSQL: functions that cannot be followed or run with their owner's privileges, and give out nothing tagged. */
     trustedFunctions: z.array(filled).optional(),
   })
   .superRefine(({ warehouse, rules }, context) => {
-    const [needed, foreign] =
-      warehouse === 'snowflake' ? (['as', ['withholdFrom']] as const) : (['withholdFrom', ['as', 'value']] as const);
+    const means: (keyof SyncRule)[] = MEANS[warehouse];
     for (const [index, one] of rules.entries()) {
       const refuse = (key: string, message: string): void =>
         context.addIssue({ code: 'custom', path: ['rules', index, key], message, input: one });
-      if (!one[needed]?.length) refuse(needed, `${warehouse} needs it`);
-      for (const key of foreign) if (one[key]) refuse(key, `${warehouse} has no use for it`);
+      const cannotMask = one.maskWith !== undefined && !means.includes('maskWith');
+      if (cannotMask) refuse('maskWith', `${warehouse} cannot mask a column, only withhold it`);
+      for (const key of ['withholdFrom', 'as', 'value'] as const) {
+        if (one[key] && !means.includes(key === 'value' ? 'as' : key)) refuse(key, `${warehouse} has no use for it`);
+      }
+      const [first = '', other] = means;
+      if (!means.some((key) => one[key]?.length)) refuse(first, `${warehouse} needs it${other ? `, or ${other}` : ''}`);
     }
   });
 

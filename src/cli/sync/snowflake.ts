@@ -1,34 +1,43 @@
-import { groupBy } from '../../base/collections.js';
-import { noSteps, type Plan } from './plan.js';
-import type { SyncRules } from './rules.js';
+import type { ColumnSyntax } from './column-statements.js';
 import type { TaggedTable } from './tables.js';
 
-/** Snowflake keeps a plain name in capitals, and producers send it in either case. Quotes also guard reserved words. */
-function identifier(name: string): string {
-  const isPlain = /^(?:[a-z_][a-z\d_$]*|[A-Z_][A-Z\d_$]*)$/.test(name);
-  return `"${(isPlain ? name.toUpperCase() : name).replaceAll('"', '""')}"`;
+const KEYWORDS: Partial<Record<TaggedTable['kind'], string>> = {
+  VIEW: 'VIEW',
+  MATERIALIZED_VIEW: 'VIEW',
+  DYNAMIC: 'DYNAMIC TABLE',
+  ICEBERG: 'ICEBERG TABLE',
+};
+
+/** Snowflake keeps a plain name in capitals, however the SQL wrote it. Quotes also guard reserved words. */
+function identifier(name: string, isAsStored: boolean): string {
+  const [, quoted] = /^"(.+)"$/s.exec(name) ?? [];
+  const folds = /^[a-z_][\w$]*$/i.test(name) && !(isAsStored && /[A-Z]/.test(name));
+  return `"${quoted?.replace(/"+/g, '""') ?? (folds ? name.toUpperCase() : name).replaceAll('"', '""')}"`;
 }
 
 function literal(text: string): string {
   return `'${text.replaceAll('\\', '\\\\').replaceAll("'", "''")}'`;
 }
 
-/** A column has one value under each Snowflake tag, so of rules that share one, the first that applies gives it. */
-export function snowflakePlan({ rules }: SyncRules, tables: readonly TaggedTable[]): Plan {
-  const plan: Plan = { restrict: noSteps(), lift: noSteps(), problems: [] };
-  for (const { name, isView, columns } of tables) {
-    for (const column of [...columns.values()].filter(({ removed }) => !removed)) {
-      const alter = `ALTER ${isView ? 'VIEW' : 'TABLE'} ${name.split('.').map(identifier).join('.')} MODIFY COLUMN ${identifier(column.name)}`;
-      for (const [target, alike] of groupBy(rules, ({ as }) => as?.toUpperCase())) {
-        const rule = alike.find(({ tag }) => column.tags.has(tag));
-        if (!rule && !alike.some(({ tag }) => column.former.has(tag))) continue;
-        const steps = rule ? plan.restrict : plan.lift;
-        steps.lines.push(
-          rule ? `${alter} SET TAG ${target} = ${literal(rule.value ?? rule.tag)};` : `${alter} UNSET TAG ${target};`,
-        );
-        steps.columns += 1;
-      }
-    }
-  }
-  return plan;
-}
+export const SNOWFLAKE: ColumnSyntax = {
+  alter({ name, kind }, column) {
+    // A producer that spells a table in capitals has read the names from Snowflake, so mixed case there is meant.
+    const isAsStored = name === name.toUpperCase();
+    const table = name.split('.').map((part) => identifier(part, false));
+    return `ALTER ${KEYWORDS[kind] ?? 'TABLE'} ${table.join('.')} MODIFY COLUMN ${identifier(column, isAsStored)}`;
+  },
+  tag: {
+    set: (name, value) => `SET TAG ${name.toUpperCase()} = ${literal(value)}`,
+    unset: (name) => `UNSET TAG ${name.toUpperCase()}`,
+  },
+  // FORCE replaces another policy with no moment in which the column has none.
+  mask: {
+    set: (name) =>
+      `SET MASKING POLICY ${name
+        .split('.')
+        .map((part) => identifier(part, false))
+        .join('.')} FORCE`,
+    unset: 'UNSET MASKING POLICY',
+  },
+  masksViews: true,
+};

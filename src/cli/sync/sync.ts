@@ -1,19 +1,25 @@
 import { InvalidInput } from '../../base/errors.js';
 import { listed } from '../../base/text.js';
 import type { Client } from '../../client/client.js';
+import { BIGQUERY } from './bigquery.js';
+import { columnPlan } from './column-statements.js';
+import { DATABRICKS } from './databricks.js';
 import { recordOpenings } from './findings.js';
-import { lakeFormationPlan } from './lake-formation.js';
+import { EVERYBODY, readPermissions } from './lake-formation/permissions.js';
+import { lakeFormationPlan } from './lake-formation/plan.js';
 import { type Outcome, outcomeOf, type SyncRequest } from './plan.js';
 import { syncPostgres } from './postgres/index.js';
 import { readSyncRules, type SyncRules } from './rules.js';
-import { snowflakePlan } from './snowflake.js';
+import { SNOWFLAKE } from './snowflake.js';
 import { type TaggedTable, TaggedTables } from './tables.js';
 
 /** A pending event may bring a tag, and a plan without it would leave a column open. */
 const ALL_APPLIED = `query AllApplied { pendingFacts(wait: true) { facts } }`;
 
-/** The warehouses that Headwater does not connect to. It prints their plans. */
-const PLANNERS = { snowflake: snowflakePlan, lakeformation: lakeFormationPlan };
+const SYNTAXES = { snowflake: SNOWFLAKE, databricks: DATABRICKS, bigquery: BIGQUERY };
+const UNSEEN_GRANTS =
+  "Lake Formation's grants were not seen. So a grant on some columns, on a database or by LF-tags may still show a restricted column. Give --permissions.";
+const CLOSES_TABLES = `This revokes ${EVERYBODY}, so first grant those tables to whoever else reads or writes them.`;
 
 function warningsOf({ warehouse }: SyncRules, tables: readonly TaggedTable[]): string[] {
   const named = (test: (table: TaggedTable) => boolean): string => listed(tables.filter(test).map(({ name }) => name));
@@ -45,6 +51,18 @@ export async function sync(client: Client, request: SyncRequest): Promise<Outcom
     return { ...outcome, warnings: [...warnings, ...outcome.warnings, ...unrecorded] };
   }
   await server.addLosses(request.after);
-  const plan = PLANNERS[warehouse](server.rules, [...server.all.values()]);
-  return { ...outcomeOf(plan, request.mostLifts), warnings, cursor: server.cursor };
+  const tables = [...server.all.values()];
+  if (warehouse !== 'lakeformation') {
+    await server.addKinds();
+    return {
+      ...outcomeOf(columnPlan(SYNTAXES[warehouse], server.rules, tables), request.mostLifts),
+      warnings,
+      cursor: server.cursor,
+    };
+  }
+  const permissions = request.permissions && (await readPermissions(request.permissions));
+  const outcome = outcomeOf(lakeFormationPlan(server.rules, tables, permissions), request.mostLifts);
+  if (!permissions) warnings.push(UNSEEN_GRANTS);
+  if (outcome.lines.some((line) => line.includes(EVERYBODY))) warnings.push(CLOSES_TABLES);
+  return { ...outcome, warnings, differs: permissions && outcome.lines.length > 0, cursor: server.cursor };
 }

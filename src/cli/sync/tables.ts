@@ -2,6 +2,7 @@
 
 import { getOrAdd, required, unique, uniqueBy } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
+import { textAt } from '../../base/json.js';
 import { allNodes, type Client } from '../../client/client.js';
 import type { SyncedAsset, SyncedDataset } from '../../client/generated.js';
 import { isSeries } from '../../model/identity/parts.js';
@@ -18,6 +19,8 @@ export interface TaggedColumn {
   paths: Set<string>;
   /** Possible tags count too, since nothing rules out that their values are there. */
   tags: Set<string>;
+  /** Those of its tags that were declared on it or its table, and did not come from another column. */
+  declared: Set<string>;
   /** The tags that the column had and has lost. */
   former: Set<string>;
   removed: boolean;
@@ -25,7 +28,8 @@ export interface TaggedColumn {
 
 export interface TaggedTable {
   name: string;
-  isView: boolean;
+  /** It decides which statement alters it. Only `addKinds` tells the rarer ones. */
+  kind: 'TABLE' | (typeof KINDS)[number][0];
   /** Tags declared on the table as a whole. */
   whole: string[];
   /** Tags that it or some of its columns only possibly have. */
@@ -40,7 +44,7 @@ const SYNCED_ASSET = `... on Asset { name removedAt ... on Column { dataset { ${
 const STATE = `query State($tags: [String!]) {
   namingRules namespaces { name }
   labelState(tags: $tags) { cursor assets { tags possibleTags asset {
-    ${SYNCED_ASSET} ... on Dataset { ${SYNCED_DATASET} possibleThroughout tags { name inherited } } } } }
+    ${SYNCED_ASSET} tags { name inherited } ... on Dataset { ${SYNCED_DATASET} possibleThroughout } } } }
 }`;
 const KNOWN = `query KnownColumns($id: ID!, $after: String) {
   node(id: $id) { ... on Dataset { columns(first: 2000, after: $after) { nodes { name } pageInfo { hasNextPage endCursor } } } }
@@ -53,9 +57,24 @@ const LOSSES = `query Losses($tags: [String!], $after: String) {
 const STOPS = `query Stops($namespace: String!, $dataset: String!, $name: String!) {
   result: column(namespace: $namespace, dataset: $dataset, name: $name) { blocks { tag } ruledOut { tag } } }`;
 
-const COLUMNS_PER_REQUEST = 250;
+const FACETS = `query TableFacets($namespace: String!, $name: String!) {
+  result: dataset(namespace: $namespace, name: $name) { kind facets } }`;
 
-interface Place {
+const COLUMNS_PER_REQUEST = 250;
+/** The first that fits counts, since a dynamic table may also be an Iceberg table. */
+const KINDS = [
+  ['MATERIALIZED_VIEW', /materiali[sz]ed.view/i],
+  ['VIEW', /view/i],
+  ['DYNAMIC', /dynamic/i],
+  ['STREAMING', /streaming/i],
+  ['ICEBERG', /iceberg/i],
+] as const;
+
+function kindIn(texts: readonly (string | null | undefined)[]): TaggedTable['kind'] {
+  return KINDS.find(([, pattern]) => pattern.test(texts.join(' ')))?.[0] ?? 'TABLE';
+}
+
+export interface Place {
   table: string;
   column: string;
 }
@@ -87,13 +106,17 @@ export class TaggedTables {
     const namespace = new Map(Object.entries(namespaceAliases)).get(rules.namespace) ?? rules.namespace;
     const tables = new TaggedTables(client, rules, policy, namespace, labelState.cursor);
     for (const { asset, tags: held, possibleTags } of labelState.assets) {
-      for (const column of tables.columnsFor(asset)) for (const tag of [...held, ...possibleTags]) column.tags.add(tag);
+      const declared = held.filter((tag) => asset.tags.some(({ name, inherited }) => name === tag && !inherited));
+      for (const column of tables.columnsFor(asset)) {
+        for (const tag of [...held, ...possibleTags]) column.tags.add(tag);
+        for (const tag of declared) column.declared.add(tag);
+      }
       for (const table of asset.dataset && !asset.removedAt ? tables.tablesFor(asset.dataset) : []) {
         table.possible = unique([...table.possible, ...possibleTags]);
       }
       if (!asset.otherNames) continue;
       for (const table of tables.tablesFor(asset)) {
-        table.whole = held.filter((tag) => asset.tags.some(({ name, inherited }) => name === tag && !inherited));
+        table.whole = declared;
         if (asset.removedAt) continue;
         table.possible = unique([...table.possible, ...possibleTags]);
         const throughout = tags.filter((tag) => asset.possibleThroughout.includes(tag));
@@ -121,11 +144,29 @@ export class TaggedTables {
     }
   }
 
-  /** Returns a test of whether a steward has blocked or ruled out a tag on one of these columns. */
-  async stopsAmong(places: readonly Place[]): Promise<(place: Place, tag: string) => boolean> {
+  /** Tells the kinds of table apart, by what their producers and dbt say. */
+  async addKinds(): Promise<void> {
+    const tables = [...this.all.values()];
+    const asked = tables.map(({ name }) => ({ namespace: this.namespace, name }));
+    const answers = await askEach(this.client, FACETS, asked, COLUMNS_PER_REQUEST);
+    for (const [index, table] of tables.entries()) {
+      const { kind, facets } = answers[index] ?? {};
+      const settings = ['materialized', 'table_format'].map((key) => textAt(facets, 'dbt_model', 'config', key));
+      table.kind = kindIn([
+        kind ?? table.kind,
+        textAt(facets, 'datasetType', 'subType'),
+        textAt(facets, 'storage', 'storageLayer'),
+        ...settings,
+      ]);
+    }
+  }
+
+  /** Returns a test of whether a steward has blocked or ruled out a tag on one of these columns, if any has. */
+  async stopsAmong(places: readonly Place[]): Promise<((place: Place, tag: string) => boolean) | undefined> {
     const distinct = uniqueBy(places, keyOf);
     const asked = distinct.map(({ table, column }) => ({ namespace: this.namespace, dataset: table, name: column }));
     const answers = await askEach(this.client, STOPS, asked, COLUMNS_PER_REQUEST);
+    if (answers.every((answer) => !answer || answer.blocks.length + answer.ruledOut.length === 0)) return undefined;
     const stops = new Map(distinct.map((place, index) => [keyOf(place), answers[index]]));
     return (place, tag) => {
       const { blocks = [], ruledOut = [] } = stops.get(keyOf(place)) ?? {};
@@ -144,9 +185,14 @@ export class TaggedTables {
     const names = [dataset, ...dataset.otherNames].filter(
       (name) => addressOf(name.namespace) === this.address && !isSeries(name),
     );
-    const isView = dataset.kind?.includes('VIEW') ?? false;
     return names.map(({ name }) =>
-      getOrAdd(this.all, name, () => ({ name, isView, whole: [], possible: [], columns: new Map() })),
+      getOrAdd(this.all, name, () => ({
+        name,
+        kind: kindIn([dataset.kind]),
+        whole: [],
+        possible: [],
+        columns: new Map(),
+      })),
     );
   }
 
@@ -157,6 +203,7 @@ export class TaggedTables {
         name,
         paths: new Set<string>(),
         tags: new Set<string>(),
+        declared: new Set<string>(),
         former: new Set<string>(),
         removed: true,
       }));

@@ -1,4 +1,4 @@
-// Snowflake and Lake Formation are not run. These pin the forms that their documentation gives.
+// The printed plans, in the forms that the vendors' documentation gives. `interop/sync-stand-ins` runs some of them.
 import { expect, test } from '@jest/globals';
 import { sync } from '../../../src/cli/sync/sync.js';
 import { Client } from '../../../src/client/client.js';
@@ -82,13 +82,66 @@ test('Lake Formation gets grants with excluded columns, under the Glue name of a
     Resource: { TableWithColumns: { CatalogId: '111122223333', DatabaseName: 'shop', Name: 'people', ColumnWildcard } },
     Permissions: ['SELECT'],
   });
-  const grants = async (mostLifts) => (await plan(rules, { mostLifts })).lines.map((line) => JSON.parse(line));
-  expect([await grants(0), await grants(5)]).toEqual([
-    [grant({ ExcludedColumnNames: ['email', 'phone'] })],
-    [grant({ ExcludedColumnNames: ['email'] })],
-  ]);
+  const grants = async (mostLifts) =>
+    (await plan(rules, { mostLifts })).lines.flatMap((line) => {
+      const [, json] = /^aws lakeformation grant-permissions --cli-input-json '(.*)'$/.exec(line) ?? [];
+      return json ? [JSON.parse(json)] : [];
+    });
+  const both = grant({ ExcludedColumnNames: ['email', 'phone'] });
+  expect([await grants(0), await grants(5)]).toEqual([[both], [both, grant({ ExcludedColumnNames: ['email'] })]]);
   await t.untag('people.Email', 'pii');
   expect([await grants(0), await grants(5)]).toEqual([[], [grant({})]]);
+});
+
+test.each([
+  [
+    'snowflake',
+    'snowflake://org-masked',
+    { maskWith: 'gov.masks.hide' },
+    [
+      'ALTER VIEW "V" MODIFY COLUMN "EMAIL" SET MASKING POLICY "GOV"."MASKS"."HIDE" FORCE;',
+      'ALTER TABLE "T" MODIFY COLUMN "EMAIL" SET MASKING POLICY "GOV"."MASKS"."HIDE" FORCE;',
+      'ALTER TABLE "T" MODIFY COLUMN "o`d" UNSET MASKING POLICY;',
+    ],
+  ],
+  [
+    'databricks',
+    'databricks://workspace',
+    { as: 'class', value: "it's", maskWith: 'gov.masks.hide' },
+    [
+      "ALTER TABLE `v` ALTER COLUMN `email` SET TAGS ('class' = 'it\\'s');",
+      "ALTER TABLE `t` ALTER COLUMN `email` SET TAGS ('class' = 'it\\'s');",
+      'ALTER TABLE `t` ALTER COLUMN `email` SET MASK `gov`.`masks`.`hide`;',
+      "ALTER TABLE `t` ALTER COLUMN `o``d` UNSET TAGS ('class');",
+      'ALTER TABLE `t` ALTER COLUMN `o``d` DROP MASK;',
+    ],
+  ],
+  [
+    'bigquery',
+    'bigquery',
+    { maskWith: 'my-project.region-eu.hide' },
+    [
+      `ALTER TABLE \`t\` ALTER COLUMN \`email\` SET OPTIONS (data_policies = ["{'name':'my-project.region-eu.hide'}"]);`,
+      'ALTER TABLE `t` ALTER COLUMN `o\\`d` SET OPTIONS (data_policies = []);',
+    ],
+  ],
+])('%s masks a column, and a view only where it can', async (warehouse, namespace, rule, lines) => {
+  const t = apiAt(server.url, namespace);
+  await t.send(
+    t.snapshot(1, { t: [{ name: 'id' }, { name: 'email' }, { name: 'o`d' }] }),
+    t.done('v', 1, 't -> v', {
+      cols: 'v.email <- t.email; v.own <- t.id',
+      schema: { v: 'email own' },
+      facets: { v: { datasetType: { datasetType: 'VIEW' } } },
+    }),
+  );
+  await t.tag([column(t, 't', 'email'), column(t, 't', 'o`d')], 'pii');
+  await t.untag(column(t, 't', 'o`d'), 'pii');
+  const rules = JSON.stringify({ warehouse, namespace, rules: [{ tag: 'pii', ...rule }] });
+  const made = await plan(rules, { mostLifts: 1 });
+  expect([new Set(made.lines), made.problems]).toEqual([new Set(lines), []]);
+  await t.tag(column(t, 'v', 'own'), 'pii');
+  expect((await plan(rules)).problems).toHaveLength(warehouse === 'snowflake' ? 0 : 1);
 });
 
 test.each([
@@ -98,9 +151,10 @@ test.each([
   ],
   [
     'warehouse: postgres\nnamespace: x\nrules:\n  - tag: a\n    roles: [b]',
-    'line 5: Unknown key roles. The keys here are tag, withholdFrom, as, value.',
+    'line 5: Unknown key roles. The keys here are tag, withholdFrom, as, value, maskWith.',
   ],
   ['warehouse: postgres\nnamespace: x\nrules:\n  - tag: a', 'line 4: withholdFrom: postgres needs it'],
+  ['warehouse: postgres\nnamespace: x\nrules: [{ tag: a, maskWith: b }]', 'postgres cannot mask a column'],
   ['warehouse: snowflake\nnamespace: x\nrules:\n  - tag: a\n    as: x; drop', 'line 5: as: it must be a name'],
   ['warehouse: snowflake\nnamespace: misspelt\nrules: [{ tag: pii, as: b }]', 'The server has no namespace misspelt'],
   ['warehouse: snowflake\nnamespace: x\nrules: [{ tag: pll, as: b }]', 'The server has no tag pll. It has pii'],

@@ -24,10 +24,10 @@ export function cached(kind, pinsFile, runtime, install) {
   return folder;
 }
 
-/** The `bin` folder of a virtual environment with dbt, dbt-ol and the Python client. */
-function installPython() {
+/** The `bin` folder of a virtual environment with the packages that a file pins. */
+export function installPython(pinsFile) {
   const interpreter = execFileSync('python3', ['-c', 'import sys; print(sys.executable, sys.version)']);
-  const environment = cached('python', 'requirements.txt', interpreter, (folder, pins) => {
+  const environment = cached('python', pinsFile, interpreter, (folder, pins) => {
     run('python3', ['-m', 'venv', folder]);
     run(join(folder, 'bin', 'pip'), ['install', '--quiet', '--disable-pip-version-check', '--requirement', pins]);
   });
@@ -44,5 +44,5 @@ function installJava() {
 }
 
 export function installTools() {
-  return { pythonBin: installPython(), javaClassPath: installJava() };
+  return { pythonBin: installPython('requirements.txt'), javaClassPath: installJava() };
 }

@@ -50,7 +50,8 @@ const STATE = `
 SELECT n.oid IS NOT NULL AS "hasSchema",
   coalesce(has_schema_privilege(n.oid, 'CREATE'), has_database_privilege(current_database(), 'CREATE')) AS "mayCreate",
   (SELECT coalesce(json_object_agg(c.relname, has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
-      AND has_table_privilege(c.oid, 'INSERT') AND has_table_privilege(c.oid, 'DELETE')), '{}')
+      AND has_table_privilege(c.oid, 'INSERT') AND has_table_privilege(c.oid, 'DELETE')
+      AND (c.relname <> 'allowed' OR has_table_privilege(c.oid, 'UPDATE'))), '{}')
     FROM pg_class c WHERE c.relnamespace = n.oid) AS "mayUse"
 FROM (SELECT) AS one LEFT JOIN pg_namespace n ON n.nspname = 'headwater'`;
 

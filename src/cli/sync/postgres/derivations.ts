@@ -1,7 +1,7 @@
 // How values get from one column to another inside the database. It is read anew for each plan, since the server may
 // not have been told of a view, a generated column or a partition yet.
 import type { Catalog } from '../../../../ingestors/connectors/database/catalog.js';
-import { mentions, wordsIn } from '../../../../ingestors/formats/dbt/sql-text.js';
+import { mentions, wordsIn } from '../../../../ingestors/sql/syntax/mentions.js';
 import { calledBy, lastPartOf } from '../../../../ingestors/formats/jobs/scripts.js';
 import { analyse } from '../../../../ingestors/sql/analyse.js';
 import { groupBy, unique } from '../../../base/collections.js';
@@ -9,6 +9,8 @@ import { once } from '../../../base/loader.js';
 import type { SqlRoutine } from '../../../model/facts/sql.js';
 
 const NAMESPACE = 'postgres://sync';
+/** Dynamic SQL, or a language that is not SQL. */
+export const IS_OPAQUE = /\bexecute\b|^ LANGUAGE (?!sql$|plpgsql$)/im;
 const RESULT = 'headwater.sync.result';
 
 export interface Edge {
@@ -49,7 +51,8 @@ export class Derivations {
     this.routines = groupBy(routines, ({ name }) => lastPartOf(name));
   }
 
-  all(): Derivation[] {
+  /** `materialized` are the names of such views, and `trusted` those of functions that give out nothing tagged. */
+  all(materialized: ReadonlySet<string>, trusted: readonly string[]): Derivation[] {
     const { views, computed, inheritances } = this.catalog;
     const copying = (table: string, target: string, columns: string[]): Derivation => ({
       target,
@@ -57,7 +60,14 @@ export class Derivations {
       edges: () => columns.map((name) => ({ table, from: name, to: name })),
     });
     return [
-      ...views.map(({ name, sql, inputs }) => this.ofQuery(name, sql, inputs)),
+      ...views.map(({ name, sql, inputs }) => {
+        // A plain view calls a function with its reader's rights. This one holds what it got with its owner's.
+        const mayHoldAnything = materialized.has(name) && this.callsOpaque(sql, trusted);
+        const others = mayHoldAnything ? [...this.columns.keys()].filter((table) => table !== name) : [];
+        return mayHoldAnything
+          ? { target: name, inputs: others, edges: () => others.map((table) => ({ table })) }
+          : this.ofQuery(name, sql, inputs);
+      }),
       ...computed.map(({ table, name, sql, spelled }) =>
         this.ofQuery(table, `SELECT ${sql} AS ${name} FROM ${spelled}`, [table]),
       ),
@@ -108,6 +118,11 @@ export class Derivations {
       ({ name: table, columns: reached }) => reached?.map((to) => ({ table, to })) ?? { table },
     );
     return { edges: [...followed, ...blind], hasGaps: gaps.length > 0 };
+  }
+
+  private callsOpaque(sql: string, trusted: readonly string[]): boolean {
+    const isTrusted = (name: string): boolean => trusted.some((one) => name.endsWith(`.${one.replace(/\(.*/s, '')}`));
+    return calledBy(sql, this.routines).some(({ name, definition }) => IS_OPAQUE.test(definition) && !isTrusted(name));
   }
 
   private ofQuery(target: string, sql: string, named: readonly string[]): Derivation {

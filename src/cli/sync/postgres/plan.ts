@@ -36,14 +36,18 @@ export interface PostgresPlan extends Plan {
 /** Stewards' blocks are looked up only for the columns that the database, and not the server, gives a tag. */
 async function tagsIn(
   derivations: Derivations,
+  relations: readonly Relation[],
   database: string,
   server: TaggedTables,
   maskedAs: SpreadRules['maskedAs'],
 ): Promise<TaggedColumns> {
-  const all = derivations.all();
+  const materialized = new Set(relations.flatMap(({ fullName, isMaterialized }) => (isMaterialized ? fullName : [])));
+  const all = derivations.all(materialized, server.rules.trustedFunctions ?? []);
   const spread = (isStopped: SpreadRules['isStopped']): TaggedColumns =>
     new TaggedColumns(derivations.columns, database, [...server.all.values()]).spread(all, { maskedAs, isStopped });
-  return spread(await server.stopsAmong(spread(() => false).derived));
+  const unstopped = spread(() => false);
+  const isStopped = await server.stopsAmong(unstopped.derived);
+  return isStopped ? spread(isStopped) : unstopped;
 }
 
 class Planner {
@@ -139,7 +143,7 @@ export async function postgresPlan(client: ClientBase, server: TaggedTables): Pr
   const [catalog, books] = [await readWith(client, []), await Bookkeeping.read(client)];
   const [database, derivations] = [catalog.database as string, new Derivations(catalog, policy.maskingFunctions ?? [])];
   const maskedAs = (tag: string): string | undefined => entryIn(policy.tags, tag)?.maskedAs;
-  const tagged = await tagsIn(derivations, database, server, maskedAs);
+  const tagged = await tagsIn(derivations, privileges.relations, database, server, maskedAs);
 
   const plan: PostgresPlan = {
     database,

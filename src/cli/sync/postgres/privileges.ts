@@ -19,6 +19,7 @@ export interface Relation {
   schema: string;
   name: string;
   owner: string;
+  isMaterialized: boolean;
   /** The connected user may grant and revoke on it. */
   mayAlter: boolean;
   grants: Grant[];
@@ -55,7 +56,8 @@ const grantsIn = (acl: string): string => `(SELECT coalesce(json_agg(json_build_
 
 const RELATIONS = `
 SELECT c.oid, concat_ws('.', current_database(), n.nspname, c.relname) AS "fullName", n.nspname AS schema, c.relname AS name,
-  pg_get_userbyid(c.relowner) AS owner, pg_has_role(c.relowner, 'USAGE') AS "mayAlter", ${grantsIn('c.relacl')} AS grants,
+  pg_get_userbyid(c.relowner) AS owner, c.relkind = 'm' AS "isMaterialized",
+  pg_has_role(c.relowner, 'USAGE') AS "mayAlter", ${grantsIn('c.relacl')} AS grants,
   (SELECT coalesce(json_agg(json_build_object('name', a.attname, 'grants', ${grantsIn('a.attacl')}) ORDER BY a.attnum), '[]')
     FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped) AS columns
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -86,7 +88,7 @@ SELECT format('%I.%I(%s)', n.nspname, p.proname, oidvectortypes(p.proargtypes)) 
   ARRAY(SELECT CASE g.grantee WHEN 0 THEN '${PUBLIC}' ELSE pg_get_userbyid(g.grantee)::text END
     FROM aclexplode(coalesce(p.proacl, acldefault('f', p.proowner))) g) AS executors
 FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
-WHERE p.prosecdef AND ${isOwn('n')} AND n.nspname <> 'headwater'
+WHERE p.prosecdef AND ${isOwn('n')} AND (n.nspname, p.proname, oidvectortypes(p.proargtypes)) <> ('headwater', 'protect', 'regclass')
   AND p.prorettype NOT IN ('trigger'::regtype, 'event_trigger'::regtype)
   AND NOT EXISTS (SELECT FROM pg_depend d WHERE (d.classid, d.objid, d.deptype) = ('pg_proc'::regclass, p.oid, 'e'))
 ORDER BY 1`;

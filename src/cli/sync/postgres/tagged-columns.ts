@@ -1,21 +1,16 @@
 // The tags of a database's columns: those that the server has, and those that follow from them inside the database.
 import { getOrAdd, groupBy } from '../../../base/collections.js';
-import type { TaggedTable } from '../tables.js';
+import type { Place, TaggedTable } from '../tables.js';
 import type { Derivation, Derivations, Edge } from './derivations.js';
 
 /** For each tag, the server's name of a table that has it, on which a finding can be filed. */
 export type Tags = Map<string, string>;
 
-export interface Derived {
-  table: string;
-  column: string;
-}
-
 export interface SpreadRules {
   /** The tag that one becomes past a mask. */
   maskedAs(tag: string): string | undefined;
   /** Whether a steward has blocked the tag there, or ruled it out. */
-  isStopped(place: Derived, tag: string): boolean;
+  isStopped(place: Place, tag: string): boolean;
 }
 
 function tagsOn({ name, whole, throughout, columns }: TaggedTable, column: string): [tag: string, table: string][] {
@@ -27,7 +22,7 @@ function tagsOn({ name, whole, throughout, columns }: TaggedTable, column: strin
 
 export class TaggedColumns {
   /** The columns that have a tag which the server does not know of. */
-  readonly derived: Derived[] = [];
+  readonly derived: Place[] = [];
   private readonly byTable = new Map<string, Map<string, Tags>>();
 
   /** The server may know a table with or without its database's name. */

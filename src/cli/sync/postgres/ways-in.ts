@@ -1,13 +1,10 @@
 // The ways by which a role could read a restricted column even after a plan has run.
-import { mentions, wordsIn } from '../../../../ingestors/formats/dbt/sql-text.js';
+import { mentions, wordsIn } from '../../../../ingestors/sql/syntax/mentions.js';
 import { unique } from '../../../base/collections.js';
-import type { Derivations } from './derivations.js';
+import { type Derivations, IS_OPAQUE } from './derivations.js';
 import { isRevocable } from './grants.js';
 import { type Definer, type Grant, type Membership, PUBLIC, type Relation } from './privileges.js';
 import type { SpreadRules, TaggedColumns } from './tagged-columns.js';
-
-/** Dynamic SQL, or a language that is not SQL. */
-const IS_OPAQUE = /\bexecute\b|^ LANGUAGE (?!sql$|plpgsql$)/im;
 
 /** A restricted role, with all the roles that it can act as. */
 export class Role {
