@@ -37,6 +37,7 @@ const FINDINGS = `query Findings($filter: FindingFilter, $first: Int) {
 const DETAILS = `query Finding($number: Int!) {
   finding(number: $number) {
     ${FINDING} runbook causedAt path { ${STEP} } suggestedOwner { name reason } history { step at actor reason until }
+    wouldTag(first: 20) { totalCount nodes { name dataset { name } } }
   }
 }`;
 
@@ -133,7 +134,7 @@ async function showFinding(number: number, options: ConnectionOptions & OutputOp
   const answer = await connect(options).graphql(DETAILS, { number });
   if (!answer.finding) throw new InvalidInput(`There is no finding ${number}.`);
   report(answer.finding, options, (finding) => {
-    const { rule, severity, status, owners, suggestedOwner: likely, history } = finding;
+    const { rule, severity, status, owners, suggestedOwner: likely, wouldTag, history } = finding;
     const events = history.map(({ step, at, actor, reason, until }) => {
       const end = until ? ` until ${time(until)}` : '';
       return `${time(at)}  ${words(step)} by ${actor}${end}${reason ? `: ${reason}` : ''}`;
@@ -145,6 +146,10 @@ async function showFinding(number: number, options: ConnectionOptions & OutputOp
       owners: owners.map(({ name }) => name).join(', ') || `none${likely ? `; ${likely.name} ${likely.reason}` : ''}`,
       runbook: finding.runbook,
       path: describePath(finding.path),
+      'would tag': [
+        ...wouldTag.nodes.map(({ name, dataset }) => `${dataset.name}.${name}`),
+        ...more(wouldTag.nodes.length, wouldTag.totalCount, 'columns'),
+      ],
       history: events,
     });
     return [`${style.bold(`Finding ${number}`)}  ${finding.message}`, ...indent(facts)];

@@ -85,15 +85,17 @@ test.each([
 
 test('names and types that suggest personal data', () => {
   const isSuspect = (column) => {
-    const [name, type] = column.split(':');
-    return signOfPersonalData({ name, shapes: [{ value: { type } }] }) !== undefined;
+    const [path, type] = column.split(':');
+    const [name, table = 'orders'] = path.split('.').toReversed();
+    return signOfPersonalData({ name, shapes: [{ value: { type } }] }, table) !== undefined;
   };
   const suspects = `email E_MAIL customerEmail phone_number billing_address dob tax_id last_name visitor:inet
-    zip latitude longitude ip address_1 shipping_address_line2 Email__c browser_ip`.split(/\s+/);
-  const others = `email_hash is_email_valid email_id product_name microphone adobe email:boolean table_name
-    email_campaign_name email_event_open count_customer_emails verified_email billing_address_country ship`.split(
+    zip latitude longitude ip address_1 shipping_address_line2 Email__c browser_ip users.name crm_contact_data.name`.split(
     /\s+/,
   );
+  const others = `email_hash is_email_valid email_id product_name microphone adobe email:boolean table_name
+    email_campaign_name email_event_open count_customer_emails verified_email billing_address_country ship
+    name customer_tag.name`.split(/\s+/);
   expect([...suspects, ...others].filter(isSuspect)).toEqual(suspects);
 });
 

@@ -13,7 +13,7 @@ import {
 import { usePages } from '../api/queries';
 import { request } from '../api/request';
 import { Owners } from '../labels/chips';
-import { DAY, formatDate, iso } from '../ui/format';
+import { DAY, formatDate, iso, plural } from '../ui/format';
 import { AssetLink, Status, Time } from '../ui/marks';
 import { Paged } from '../ui/states';
 import { ReviewButton } from './review-button';
@@ -68,6 +68,17 @@ function Verdicts({ finding: { number: finding, kind, status } }: { finding: Fin
   );
 }
 
+function WouldTag({ columns: { totalCount, nodes } }: { columns: Finding['wouldTag'] }): ReactNode {
+  if (totalCount === null || totalCount < 2) return null;
+  const names = nodes.map(({ name, dataset }) => `${splitName(dataset.name)[1]}.${name}`);
+  return (
+    <p className="quiet small">
+      Accepting tags {plural(totalCount, 'column')}:{' '}
+      {[...names, ...(totalCount > names.length ? ['…'] : [])].join(', ')}
+    </p>
+  );
+}
+
 function FindingRow({ finding }: { finding: Finding }): ReactNode {
   const { number, severity, status, rule, message, certain, asset, path, owners, openedAt, waivedUntil, runbook } =
     finding;
@@ -78,6 +89,7 @@ function FindingRow({ finding }: { finding: Finding }): ReactNode {
       </span>
       <div className="grow stack tight">
         <p>{message}</p>
+        <WouldTag columns={finding.wouldTag} />
         {path.length > 1 && (
           <p className="quiet small">
             {path.map(({ name, column }) => splitName(name)[1] + (column ? `.${column}` : '')).join(' → ')}

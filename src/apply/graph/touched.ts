@@ -19,7 +19,9 @@ export interface Detection {
 function suspectsIn({ dataset, columns }: DatasetView): string[] {
   // An unconfirmed dataset is often a CTE.
   if (dataset.confirmedAt > PRESENT) return [];
-  return columns.filter((column) => signOfPersonalData(column) && isLive(column.life, PRESENT)).map(({ name }) => name);
+  return columns
+    .filter((column) => signOfPersonalData(column, dataset.name) && isLive(column.life, PRESENT))
+    .map(({ name }) => name);
 }
 
 /** What a commit has changed, which tells the rules what to evaluate. */

@@ -30,6 +30,10 @@ const NEUTRAL_ENDING =
 /** A name with one of these words describes such a value and does not hold one, as `verified_email` does. */
 const ABOUT =
   /^(?:is|has|was|can|num|n|total|avg) |(?:^| )(?:hash|hashed|md5|sha|masked|count|cnt|number of|verified|valid|accepts?|allows?|send|requires?|same as|web|url)(?: |$)/;
+/** In a table of people, a bare `name` is a person's. Loaders add the last words to a table's name. */
+const BARE_NAME = /^(?:display[ _]?)?name$/i;
+const OF_PEOPLE =
+  /(?:^|[^a-z])(?:customer|employee|patient|contact|user|person|people|member|lead|subscriber|student|candidate|guest|author|address)(?:e?s)?(?:_(?:data|raw|history|snapshot))?$/i;
 const NETWORK_TYPES = /^(?:inet|cidr|macaddr8?|ipv[46])$/i;
 
 const signOfName = memoised((name): string => {
@@ -40,8 +44,12 @@ const signOfName = memoised((name): string => {
 });
 
 /** Why a column looks personal, such as `Its name suggests an email address`. */
-export function signOfPersonalData({ name, shapes }: Pick<ColumnState, 'name' | 'shapes'>): string | undefined {
+export function signOfPersonalData(
+  { name, shapes }: Pick<ColumnState, 'name' | 'shapes'>,
+  table: string,
+): string | undefined {
   const [sign, type = ''] = [signOfName(name), shapes.at(-1)?.value.type];
   if (sign) return /^bool/i.test(type) ? undefined : `Its name suggests ${sign}`;
+  if (BARE_NAME.test(name) && OF_PEOPLE.test(table)) return "Its name and its table's suggest a person's name";
   return NETWORK_TYPES.test(type) ? 'Its type suggests a network address' : undefined;
 }

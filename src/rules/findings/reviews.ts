@@ -34,7 +34,12 @@ async function isCopyOfSuspect({ reader }: RuleContext, { key, moment }: Column)
   for await (const visits of walk([key], 'UPSTREAM', feeding)) {
     const others = visits.filter((visit) => visit.key !== key);
     const sources = await mapAll(others, (visit) => reader.get<ColumnState>(visit.key, moment));
-    if (sources.some((source) => signOfPersonalData(source.state) && isLiveThen(source) && isConfirmed(source))) {
+    if (
+      sources.some(
+        (source) =>
+          signOfPersonalData(source.state, source.container.name) && isLiveThen(source) && isConfirmed(source),
+      )
+    ) {
       return true;
     }
   }
@@ -52,7 +57,7 @@ function reviewOf(context: RuleContext, rule: string, asset: Asset, reason: stri
 
 export async function personalDataReview(context: RuleContext, asset: Asset): Promise<Violation[]> {
   if (!isA('column', asset) || context.policy.reviews?.personalData === false) return [];
-  const sign = signOfPersonalData(asset.state);
+  const sign = signOfPersonalData(asset.state, asset.container.name);
   if (!sign || !isUnclassified(context, asset) || (await isCopyOfSuspect(context, asset))) return [];
   return [{ ...reviewOf(context, BUILT_IN.personalData, asset, sign), causedAt: asset.state.since }];
 }
