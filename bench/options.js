@@ -36,6 +36,7 @@ const WORKLOADS = [
   'evidence',
   'governance',
   'deep-health',
+  'pull-request',
   'sweep',
 ];
 

@@ -15,6 +15,7 @@ import { impact } from './workloads/impact.js';
 import { BATCHES, EIGHT_SENDERS, labelReports, ONE_SENDER, repeatedNights, warmUp } from './workloads/ingest.js';
 import { ownSources, takeOwnership } from './workloads/ownership.js';
 import { nightsInTurn } from './workloads/paired.js';
+import { pullRequest } from './workloads/pull-request.js';
 import { producers } from './workloads/producers.js';
 import { afterStart, smallRead } from './workloads/reads.js';
 import { subscribers } from './workloads/subscribers.js';
@@ -127,7 +128,9 @@ function labelled(plan) {
 }
 
 async function governed(plan) {
-  if (!isWanted(plan, ['first-night', ...Object.keys(REPEATS), 'governance', 'sweep', 'deep-health'])) return;
+  if (!isWanted(plan, ['first-night', ...Object.keys(REPEATS), 'governance', 'sweep', 'deep-health', 'pull-request'])) {
+    return;
+  }
   await Trial.withControl(plan, async (trial) => {
     const { control } = trial;
     console.error(`governed: warming up, then loading ${trial.tables} tables, with the policy and without`);
@@ -136,7 +139,13 @@ async function governed(plan) {
     await trial.measure('first-night', () => nightsInTurn(trial, EIGHT_SENDERS, { rounds: 1, seconds: Infinity }));
     for (const one of [trial, control]) await labelReports(one);
     await trial.measure('findings', classifyHub);
-    await trial.measureChosen({ ...REPEATS_IN_TURN, governance, sweep, 'deep-health': deepHealth });
+    await trial.measureChosen({
+      ...REPEATS_IN_TURN,
+      governance,
+      sweep,
+      'deep-health': deepHealth,
+      'pull-request': pullRequest,
+    });
   });
 }
 

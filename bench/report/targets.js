@@ -66,6 +66,8 @@ const TITLES = {
   'governance/why': 'The root cause of a last-layer table',
   'governance/scorecard': 'The scorecard for 8 weeks',
   'deep-health/time': "A table's page with `health`, 2,000 tables deep",
+  'pull-request/passes': '`headwater check` of ten models that gain a column',
+  'pull-request/fails': '`headwater check` of ten models, the first of which loses one',
   'heaps/resident': 'The server, after all that',
 };
 const REPEATS = ['repeat-1/rate', 'repeat-8/rate', 'repeat-batches/rate'];
@@ -133,6 +135,8 @@ export const TABLES = [
       ...besideControl('governed', ['first-night/rate', ...REPEATS], within(1.25), 'no policy'),
       ...GOVERNANCE.map((figure) => line(figure, DEADLINES[figure])),
       line('deep-health/time', under(0.1)),
+      line('pull-request/passes', under(2)),
+      line('pull-request/fails', under(2)),
     ],
   },
   {
