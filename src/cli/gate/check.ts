@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.js';
 import type { Check } from '../../client/generated.js';
@@ -73,6 +74,8 @@ async function approvalOf(client: Client, { digest, commit, remarks }: Check): P
 }
 
 async function check(paths: string[], options: Options): Promise<void> {
+  // V8 would spend over a second optimising the SQL parser, and the process would wait for that before it ends.
+  setFlagsFromString('--wasm-tiering-budget=2000000000');
   const { readChange } = await import('./change/index.js');
   const client = connect(options);
   const change = await readChange(client, paths, options);

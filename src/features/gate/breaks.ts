@@ -51,7 +51,7 @@ export class BreakFinder {
 
   async all(): Promise<DraftRemark[]> {
     const { simulation, reader, builder, start } = this;
-    const affected = await simulation.affected(reader);
+    const affected = await simulation.affected();
     const drift = await flatMapAll(simulation.touched.drift, async (change): Promise<Breaking[]> => {
       const asset = await reader.find(change.dataset + (change.column ?? ''), NOW);
       const isNew = asset && asset.state.since < start && change.at >= start && change.before !== UNKNOWN_TYPE;
@@ -86,7 +86,9 @@ export class BreakFinder {
   private async readersOf(breaking: Breaking, affected: readonly AffectedRun[]): Promise<DraftRemark[]> {
     const { change, asset } = breaking;
     const isOfType = change.kind === 'TYPE_CHANGED';
-    const telling = affected.filter(({ simulated, typing }) => simulated.role === 'changed' || (isOfType && typing));
+    const telling = affected.filter(
+      ({ simulated, answer }) => simulated.role === 'changed' || (isOfType && answer?.typing),
+    );
     const byItsSql = new Set<string | undefined>(telling.map(({ run }) => run.job.key));
     const whole = await this.edgesFrom(change.dataset, 'FLOWS', 'READ_BY');
     const naming = change.column === undefined ? whole : await this.edgesFrom(asset.key, 'FEEDS', 'SHAPES');

@@ -2,13 +2,15 @@
 import { isUnknown, UNKNOWN } from '../../../ingestors/sql/typing/families.js';
 import { by, difference, uniqueBy } from '../../base/collections.js';
 import { tableKey } from '../../model/facts/listings.js';
-import type { SqlColumn, Typing } from '../../model/facts/sql.js';
+import type { SqlAnswer, SqlColumn, Typing } from '../../model/facts/sql.js';
 import type { AffectedRun } from './runs.js';
 import type { Definition } from './schemas.js';
 
-function faultsOf({ answer, typing }: AffectedRun['previous']): string[] {
+function faultsOf(answer: SqlAnswer | undefined): string[] {
   const missing = answer?.gaps.filter(({ kind }) => kind === 'UNKNOWN_COLUMN') ?? [];
-  return [...missing, ...(typing?.problems.filter(({ isCertain }) => isCertain) ?? [])].map(({ message }) => message);
+  return [...missing, ...(answer?.typing?.problems.filter(({ isCertain }) => isCertain) ?? [])].map(
+    ({ message }) => message,
+  );
 }
 
 function knownTypes(typing: Typing | undefined): number {
@@ -17,12 +19,12 @@ function knownTypes(typing: Typing | undefined): number {
 
 function definitionsBy(run: AffectedRun): Definition[] {
   // SQL that fails builds nothing, so its readers are not troubled with the types that it would give.
-  const fails = difference(faultsOf(run), faultsOf(run.previous)).length > 0;
+  const fails = difference(faultsOf(run.answer), faultsOf(run.previous)).length > 0;
   return (run.answer?.outputs ?? []).flatMap((output) => {
     const columnsIn = (typing: Typing | undefined): SqlColumn[] | undefined =>
       typing?.tables.find((table) => tableKey(table) === tableKey(output))?.columns;
-    const before = columnsIn(run.previous.typing);
-    return output.defines ? { output, before, after: fails ? before : columnsIn(run.typing) } : [];
+    const before = columnsIn(run.previous?.typing);
+    return output.defines ? { output, before, after: fails ? before : columnsIn(run.answer?.typing) } : [];
   });
 }
 
@@ -30,7 +32,7 @@ function definitionsBy(run: AffectedRun): Definition[] {
 export function definitionsAmong(affected: readonly AffectedRun[]): Definition[] {
   const bestFirst = by<AffectedRun>(
     ({ simulated }) => Number(simulated.role !== 'changed'),
-    ({ typing }) => -knownTypes(typing),
+    ({ answer }) => -knownTypes(answer?.typing),
   );
   return uniqueBy(affected.toSorted(bestFirst).flatMap(definitionsBy), ({ output }) => tableKey(output));
 }

@@ -3,7 +3,7 @@ import { mapAll } from '../../base/collections.js';
 import { LAST_STAMP, type Stamp } from '../../base/stamp.js';
 import { Content } from '../../model/facts/content.js';
 import type { DatasetReport, JobEvent, Name } from '../../model/facts/reports.js';
-import type { SqlAnswer, Typing } from '../../model/facts/sql.js';
+import type { SqlAnswer } from '../../model/facts/sql.js';
 import type { JobState } from '../../model/graph/state.js';
 import type { Run } from '../../model/runs/run.js';
 import type { Location } from '../../query/checks/checks.js';
@@ -27,10 +27,11 @@ export interface SimulatedRun {
 export interface AffectedRun {
   simulated: SimulatedRun;
   run: Run;
+  /** The keys of the datasets that it reads. */
+  inputs: string[];
+  /** What the parser says of its SQL with types, after the change and before it. */
   answer?: SqlAnswer;
-  typing?: Typing;
-  /** The same of the run before the change. */
-  previous: { answer?: SqlAnswer; typing?: Typing };
+  previous?: SqlAnswer;
 }
 
 export async function lastRunWithDatasets(reader: Reader, { key }: Pick<JobState, 'key'>): Promise<Run | undefined> {

@@ -22,7 +22,7 @@ export interface Definition {
   after?: readonly SqlColumn[];
 }
 
-async function schemaOf(reader: Reader, name: Name, at: Micros = PRESENT): Promise<Field[]> {
+export async function schemaOf(reader: Reader, name: Name, at: Micros = PRESENT): Promise<Field[]> {
   const dataset = await findAsset<Dataset>(reader, { dataset: name }, NOW);
   const columns = dataset ? await liveColumnsOf(reader, dataset) : [];
   const names = indexBy(columns, ({ key }): string | undefined => key);
@@ -47,7 +47,11 @@ function typeAfter(reported: string | undefined, before: string | undefined, aft
   return stays ? (reported ?? UNKNOWN_TYPE) : isKnown ? after : UNKNOWN_TYPE;
 }
 
-function snapshotOf(namespace: string, datasets: Snapshot['datasets']): Snapshot {
+export function isSameSchema(a: readonly Field[], b: readonly Field[]): boolean {
+  return a.length === b.length && a.every(({ name, type }, at) => name === b[at]?.name && type === b[at].type);
+}
+
+export function snapshotOf(namespace: string, datasets: Snapshot['datasets']): Snapshot {
   return { type: 'snapshot', stamp: FIRST_STAMP, source: SOURCE, namespace, datasets };
 }
 
@@ -76,13 +80,9 @@ export class SchemaPlanner {
     return kept;
   }
 
-  /** A snapshot that gives a table the columns that its new SQL makes, or none if it has exactly those already. */
-  async definedBy(reader: Reader, { output, before = [], after = [] }: Definition): Promise<Snapshot[]> {
-    const { namespace, name } = output;
-    const [current, old] = [
-      await schemaOf(reader, { namespace, name }),
-      await schemaOf(reader, { namespace, name }, this.before),
-    ];
+  /** The columns that its new SQL gives a table. */
+  async definedBy(reader: Reader, { output, before = [], after = [] }: Definition): Promise<Field[]> {
+    const old = await schemaOf(reader, { namespace: output.namespace, name: output.name }, this.before);
     const [reported, was, is] = [old, before, after].map((fields) => indexBy(fields, (field) => fold(field.name))) as [
       Map<string, Field>,
       Map<string, SqlColumn>,
@@ -96,14 +96,10 @@ export class SchemaPlanner {
       reported.has(fold(column.name)) ? [] : [{ name: column.name }],
     );
     const places = new Map([...is.keys()].map((column, place) => [column, place]));
-    const fields = [...kept, ...added].sort(by((field) => places.get(topOf(field)) ?? places.size)).map((field) => {
+    return [...kept, ...added].sort(by((field) => places.get(topOf(field)) ?? places.size)).map((field) => {
       const key = fold(field.name);
       return { ...field, type: typeAfter(field.type, was.get(key)?.type, is.get(key)?.type) };
     });
-    const outline = (schema: readonly Field[]): string =>
-      JSON.stringify(schema.map((field) => [field.name, field.type]));
-    const isSame = fields.length === 0 || outline(fields) === outline(current);
-    return isSame ? [] : [snapshotOf(namespace, [{ name, schema: new Content<Field[]>(fields) }])];
   }
 
   async plan(reader: Reader, snapshots: readonly Snapshot[]): Promise<{ baselines: Snapshot[]; changes: Snapshot[] }> {

@@ -6,13 +6,14 @@ import { Touched } from '../../apply/graph/touched.js';
 import { runKeysOf } from '../../apply/intake/job-events.js';
 import { answerUrgent } from '../../apply/parsing/answers.js';
 import { Routines } from '../../apply/parsing/routines.js';
-import { flatMapAll, groupBy, isDefined, mapAll, unique, uniqueBy } from '../../base/collections.js';
+import { flatMapAll, groupBy, isDefined, mapAll, unique } from '../../base/collections.js';
 import { stampOf } from '../../base/stamp.js';
 import { type Micros, PRESENT } from '../../base/time.js';
 import { applyCommand, type Command } from '../../commands/index.js';
 import { fingerprintOf } from '../../model/checks/fingerprint.js';
+import { Content } from '../../model/facts/content.js';
 import { redactText } from '../../model/facts/redaction/index.js';
-import type { JobEvent, Name, Report, Snapshot } from '../../model/facts/reports.js';
+import type { Field, JobEvent, Name, Report, Snapshot } from '../../model/facts/reports.js';
 import type { SqlAnswer, SqlParser } from '../../model/facts/sql.js';
 import type { Bundle } from '../../model/feed/entries.js';
 import type { JobState } from '../../model/graph/state.js';
@@ -31,13 +32,14 @@ import { definitionsAmong } from './definitions.js';
 import { isInUse } from './in-use.js';
 import { type Proposal, type Proposed, redated, sqlIn } from './proposal.js';
 import { type AffectedRun, lastRunWithDatasets, lastRunWithSql, rerunOf, type SimulatedRun } from './runs.js';
-import { SchemaPlanner } from './schemas.js';
-import { Typings } from './types.js';
+import { isSameSchema, SchemaPlanner, schemaOf, snapshotOf } from './schemas.js';
+import { type ComingColumns, TypedParser } from './types.js';
 import { type Weakening, weakeningsIn } from './weakened.js';
 
 /** Snapshots are dated from the commit's time, and events this much later, so that all SQL sees the last schemas. */
 const EVENTS_AFTER: Micros = 60_000_000;
-const MOST_ROUNDS = 200;
+/** Each round of a cascade goes one table further. Rounds of applying it are needed only where a parse finds more tables. */
+const [MOST_ROUNDS, MOST_APPLIED] = [200, 10];
 
 export class Simulation {
   readonly touched = new Touched();
@@ -50,7 +52,7 @@ export class Simulation {
   /** The keys of the tables that their SQL defines anew. A type that becomes known is no drift, yet readers may mind. */
   readonly redefined = new Set<string>();
   isSettled = false;
-  private readonly typings: Typings;
+  private readonly typedAnswers = new Map<string, Promise<SqlAnswer>>();
   private readonly planner: SchemaPlanner;
   /** The keys of the jobs whose SQL takes part already. */
   private readonly followed = new Set<string>();
@@ -63,7 +65,6 @@ export class Simulation {
     private readonly parser: SqlParser,
   ) {
     this.planner = new SchemaPlanner(commit.head.clock);
-    this.typings = new Typings(parser);
     this.eventTime = commit.head.clock + EVENTS_AFTER;
   }
 
@@ -97,12 +98,10 @@ export class Simulation {
     );
     await this.applySchemas(snapshots(false));
     await this.apply(events, proposedEvents);
-    for (let round = 0; round < MOST_ROUNDS && !this.isSettled; round += 1) {
+    for (let round = 0; round < MOST_APPLIED && !this.isSettled; round += 1) {
       await this.parse();
-      const reader = this.reader();
-      const definitions = await this.definitions(reader);
+      const { snapshots: definitions, followers } = await this.cascade();
       await this.applySchemas(definitions);
-      const followers = await this.followers(this.reader());
       await this.apply(followers);
       this.isSettled = definitions.length + followers.length === 0;
     }
@@ -124,32 +123,25 @@ export class Simulation {
     return weakenings;
   }
 
-  async affected(reader: Reader): Promise<AffectedRun[]> {
-    const [altered, step] = [new Set(this.altered()), this.commit.newStep()];
-    const answerOf = (run: Run | undefined): Promise<SqlAnswer> | undefined => {
-      const digest = run?.parse?.applied?.answer;
-      return digest === undefined ? undefined : reader.contents.get<SqlAnswer>(digest);
-    };
+  /** A follower that has not been applied yet is parsed as its last run was. */
+  affected(
+    reader: Reader = this.reader(),
+    parser: TypedParser = this.typedParser(),
+    coming?: ComingColumns,
+  ): Promise<AffectedRun[]> {
+    const altered = new Set(this.altered());
     return flatMapAll(this.runs, async (simulated) => {
-      const run = (await reader.runs.get(simulated.run)) as Run;
-      const inputs = await this.tablesReadBy(reader, run, await answerOf(run));
-      if (simulated.role !== 'changed' && !inputs.some(({ key }) => altered.has(key))) return [];
       const old = simulated.previous === undefined ? undefined : await reader.runs.get(simulated.previous);
-      const previous = {
-        answer: await answerOf(old),
-        typing: old && (await this.typings.of(step, old, this.planner.before)),
-      };
-      return [
-        { simulated, run, answer: await answerOf(run), typing: await this.typings.of(step, run, PRESENT), previous },
-      ];
+      const run = ((await reader.runs.get(simulated.run)) ?? old) as Run;
+      const inputs = await parser.inputsOf(run);
+      if (simulated.role === 'unchanged' && !inputs.some((key) => altered.has(key))) return [];
+      const previous = old && (await parser.parse(old, this.planner.before));
+      return [{ simulated, run, inputs, answer: await parser.parse(run, PRESENT, coming), previous }];
     });
   }
 
-  /** The tables that a run lists as its inputs, and those that only its SQL names. */
-  async tablesReadBy(reader: Reader, run: Run, answer: SqlAnswer | undefined): Promise<Dataset[]> {
-    const named = answer?.outputs.flatMap(({ reads }) => reads) ?? [];
-    const found = await mapAll(named, (dataset) => findAsset<Dataset>(reader, { dataset }, NOW));
-    return uniqueBy([...(await datasetsUsed(reader, run.inputs, NOW)), ...found.filter(isDefined)], ({ key }) => key);
+  private typedParser(): TypedParser {
+    return new TypedParser(this.commit.newStep(), this.parser, this.typedAnswers);
   }
 
   private altered(): string[] {
@@ -219,13 +211,29 @@ export class Simulation {
     }
   }
 
-  private async definitions(reader: Reader): Promise<Snapshot[]> {
-    return flatMapAll(definitionsAmong(await this.affected(reader)), async (definition) => {
-      const snapshots = await this.planner.definedBy(reader, definition);
-      const dataset = snapshots.length > 0 && (await findAsset(reader, { dataset: definition.output }, NOW));
-      if (dataset) this.redefined.add(dataset.key);
-      return snapshots;
-    });
+  /** Follows new columns and types from table to table. It writes nothing, since a step for each table would be slow. */
+  private async cascade(): Promise<{ snapshots: Snapshot[]; followers: JobEvent[] }> {
+    const [reader, parser] = [this.reader(), this.typedParser()];
+    const [coming, snapshots] = [new Map<string, Field[]>(), new Map<string, Snapshot>()];
+    let followers: JobEvent[] = [];
+    for (let [round, goesOn] = [0, true]; goesOn && round < MOST_ROUNDS; round += 1) {
+      followers = followers.concat(await this.followers(reader));
+      const definitions = definitionsAmong(await this.affected(reader, parser, coming));
+      const changes = await mapAll(definitions, async (definition) => {
+        const { namespace, name } = definition.output;
+        const dataset = await findAsset(reader, { dataset: { namespace, name } }, NOW);
+        const fields = await this.planner.definedBy(reader, definition);
+        if (!dataset || fields.length === 0) return false;
+        if (isSameSchema(fields, coming.get(dataset.key) ?? (await schemaOf(reader, { namespace, name }))))
+          return false;
+        coming.set(dataset.key, fields);
+        snapshots.set(dataset.key, snapshotOf(namespace, [{ name, schema: new Content(fields) }]));
+        this.redefined.add(dataset.key);
+        return true;
+      });
+      goesOn = changes.includes(true);
+    }
+    return { snapshots: [...snapshots.values()], followers };
   }
 
   /** Events that rerun the readers of altered tables. A reader with no SQL is checked by its edges instead. */

@@ -3,6 +3,7 @@ import { flatMapAll, mapAll } from '../../base/collections.js';
 import type { Micros } from '../../base/time.js';
 import { tableKey } from '../../model/facts/listings.js';
 import type { Gap, SqlAnswer, TypeProblem } from '../../model/facts/sql.js';
+import type { DatasetState } from '../../model/graph/state.js';
 import { fold } from '../../model/schemas/spellings.js';
 import type { DraftRemark } from '../../query/checks/checks.js';
 import { isLiveThen } from '../../query/reader/find.js';
@@ -35,9 +36,9 @@ export class SqlFaults {
   ) {}
 
   async of(affected: AffectedRun): Promise<DraftRemark[]> {
-    const { simulated, run, answer } = affected;
+    const { simulated, run } = affected;
     const [output] = (await datasetsUsed(this.reader, run.outputs, NOW)) as [Dataset];
-    const inputs = await this.simulation.tablesReadBy(this.reader, run, answer);
+    const inputs = await this.reader.all<DatasetState>(affected.inputs, NOW);
     const isChanged = simulated.role === 'changed';
     const where = { ...this.builder.locationOf(inputs), ...simulated.location };
     const remark = async (kind: DraftRemark['kind'], isCertain: boolean, message: string): Promise<DraftRemark> => {
@@ -65,9 +66,9 @@ export class SqlFaults {
 
   /** A gap that was there before counts only if it may hide what new SQL does. Its blind edges stand for the rest. */
   private gapsOf({ simulated, answer, previous }: AffectedRun): Gap[] {
-    const old = new Set(previous.answer?.gaps.map(sameness));
+    const old = new Set(previous?.gaps.map(sameness));
     const isChanged = simulated.role === 'changed';
-    const mayLose = isChanged && mayLoseColumns(previous.answer, answer);
+    const mayLose = isChanged && mayLoseColumns(previous, answer);
     return (answer?.gaps ?? []).filter((gap) => {
       if (!old.has(sameness(gap))) return true;
       if (gap.kind === 'UNKNOWN_COLUMN') return false;
@@ -76,13 +77,13 @@ export class SqlFaults {
   }
 
   /** What is only doubted, such as a cast of text, counts where the change gives one of the tables other types. */
-  private problemsOf({ simulated, typing, previous }: AffectedRun, tables: readonly Dataset[]): TypeProblem[] {
-    const old = new Set(previous.typing?.problems.map(({ message }) => message));
+  private problemsOf({ simulated, answer, previous }: AffectedRun, tables: readonly Dataset[]): TypeProblem[] {
+    const old = new Set(previous?.typing?.problems.map(({ message }) => message));
     const { drift } = this.simulation.touched;
     const isRetyped = ({ key }: Dataset): boolean =>
       drift.some(({ dataset, kind }) => dataset === key && kind === 'TYPE_CHANGED');
     const hasOtherTypes = simulated.role !== 'changed' || tables.some(isRetyped);
-    return (typing?.problems ?? []).filter(
+    return (answer?.typing?.problems ?? []).filter(
       ({ message, isCertain }) => !old.has(message) && (isCertain || hasOtherTypes),
     );
   }
@@ -97,7 +98,7 @@ export class SqlFaults {
     const columns = await reader.columnsOf(input);
     if (input.key === output.key || columns.some(({ state }) => state.shapes.length > 0)) return [];
     const isKnown = [input, ...columns].every(({ state }) => state.since < this.start);
-    return isKnown && answer && previous.answer
+    return isKnown && answer && previous
       ? []
       : [await builder.on(output, 'BLIND', 'UNKNOWN', `${reads}, whose columns are not known.`)];
   }
