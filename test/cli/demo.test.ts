@@ -185,8 +185,8 @@ shop.raw.customers  likely renamed: phone → phone_number  BREAKING
 $ finding list
 8  error    staging-is-tested  shop.staging.stg_newsletter_signups fails unique_stg_newsletter_signups_signup_email.  marketing-team
 7  error    no-pii-in-exports  pii reaches /srv/shop/spark/exports/agency_audience.send_to.  marketing-team
-6  warning  personal-data      shop.staging.stg_customers.full_name may be pii. Its name suggests a person's name.  data-team
-5  warning  personal-data      shop.raw.newsletter_signups.email may be pii. Its name suggests an email address.  marketing-team
+6  warning  personal-data      shop.raw.newsletter_signups.email may be pii. Its name suggests an email address.  marketing-team
+4  warning  personal-data      shop.raw.customers.name may be pii. Its name and its table's suggest a person's name.  storefront-team
 4 findings. For evidence: headwater finding show NUMBER --url URL
 $ why mailing_list --as-of 2026-03-04T03:00
 shop.marts.mailing_list is at risk. 1 possible cause since its last good run, at 2026-03-03 02:00:04 UTC.

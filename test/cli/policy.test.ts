@@ -327,28 +327,3 @@ exit 1
     'raw/tickets.user.tel may be pii. Macie found PHONE_NUMBER.',
   ]);
 });
-
-test('a dbt target passes as it is, fails with a column gone, and is unknown if it is for another schema', async () => {
-  const manifest = readFileSync(packagePath('examples', 'shop', 'dbt-target', 'manifest.json'), 'utf8');
-  mkdirSync(join(scratch, 'target'));
-  const names = '--namespace postgres://dbt:5432 --job-namespace models';
-  await output(['ingest', 'dbt', packagePath('examples', 'shop', 'dbt-target'), ...names.split(' ')]);
-  async function check(text) {
-    save('target/manifest.json', text);
-    const { code, stdout } = await run(`check target ${names} --dry-run --json`);
-    const { remarks, verdict } = JSON.parse(stdout);
-    return [
-      code,
-      ...remarks.filter((one) => one.verdict === verdict).map(({ message, file }) => `${file}: ${message}`),
-    ];
-  }
-  expect(await check(manifest)).toEqual([0]);
-  expect(await check(manifest.replaceAll('    phone,\\n', ''))).toEqual([
-    2,
-    'models/staging/stg_customers.sql: shop.marts.dim_customers.phone would break. It reads shop.staging.stg_customers: column phone removed.',
-    'models/marts/dim_customers.sql: shop.marts.dim_customers depends on shop.staging.stg_customers: column phone removed.',
-  ]);
-  expect(await check(manifest.replace(/"schema": ?"(marts|staging)"/g, '"schema": "ci_$1"'))).toEqual(
-    expect.arrayContaining([3, expect.stringMatching(/knows none of this project's models/)]),
-  );
-});

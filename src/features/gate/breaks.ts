@@ -1,10 +1,13 @@
 // What a simulated change breaks, and where it cannot be followed.
 
+import { familyOf, groupOf } from '../../../ingestors/sql/typing/families.js';
 import { summaryOfDrift } from '../../apply/feed/structure-changes.js';
 import { by, flatMapAll, isDefined, mapAll, uniqueBy } from '../../base/collections.js';
+import { textAt } from '../../base/json.js';
 import type { Micros } from '../../base/time.js';
-import { datasetKeyOf, type EdgeType } from '../../model/graph/state.js';
+import { type DatasetState, datasetKeyOf, type EdgeType } from '../../model/graph/state.js';
 import { UNKNOWN_TYPE } from '../../model/schemas/types.js';
+import { facetsOf } from '../../query/catalog/facets.js';
 import { dottedName } from '../../query/catalog/lookup.js';
 import type { DraftRemark, Remark } from '../../query/checks/checks.js';
 import { stepsOf } from '../../query/lineage/path.js';
@@ -64,6 +67,7 @@ export class BreakFinder {
     return [
       ...bySql.filter((remark) => remark.kind !== 'BROKEN_READER' || !known.has(tableOf(remark))),
       ...byEdges,
+      ...(await flatMapAll(drift, (breaking) => this.needsFullRefresh(breaking))),
       ...(await this.newBlindEdges()),
     ];
   }
@@ -122,6 +126,16 @@ export class BreakFinder {
       const path = await stepsOf(this.reader, [edge], target);
       return [{ ...(await this.builder.on(target, 'BLIND', 'UNKNOWN', message, path)), ...location }];
     });
+  }
+
+  /** The table of an incremental model keeps its types, whatever its SQL gives. */
+  private async needsFullRefresh({ change, asset }: Breaking): Promise<Remark[]> {
+    const [before, after] = [change.before, change.after].map((type = '') => groupOf(familyOf(type)));
+    if (change.kind !== 'TYPE_CHANGED' || before === after) return [];
+    const table = await this.reader.get<DatasetState>(change.dataset, NOW);
+    if (textAt(await facetsOf(this.reader, table), 'dbt_model', 'config', 'materialized') !== 'incremental') return [];
+    const message = `The incremental model ${table.state.name} needs a full refresh: ${summaryOfDrift(change, asset.state.name)}.`;
+    return [await this.builder.on(asset, 'WRONG_TYPE', 'UNKNOWN', message)];
   }
 
   /** Reports the blind edges that the change adds with no SQL to explain them. */

@@ -56,6 +56,8 @@ export class Simulation {
   private readonly planner: SchemaPlanner;
   /** The keys of the jobs whose SQL takes part already. */
   private readonly followed = new Set<string>();
+  /** The keys of the jobs that the sender has too, and has not changed. */
+  private readonly unchanged = new Set<string>();
   /** The keys of the jobs that call a routine which the change defines anew. */
   private callers: string[] = [];
   private eventTime: Micros;
@@ -89,6 +91,10 @@ export class Simulation {
     const events = await mapAll(proposedEvents, (record) => this.prepareEvent(before, record));
     for (const { observation, location, background } of records) {
       const { report } = observation;
+      if (report.type === 'job' && background) {
+        this.unchanged.add(this.commit.naming.resolve('job', report.job.name).key);
+        for (const { name } of report.outputs) this.locate(name, location);
+      }
       if (report.type !== 'snapshot' || background) continue;
       for (const { name } of report.datasets) this.locate({ namespace: report.namespace, name }, location);
     }
@@ -224,8 +230,9 @@ export class Simulation {
         const dataset = await findAsset(reader, { dataset: { namespace, name } }, NOW);
         const fields = await this.planner.definedBy(reader, definition);
         if (!dataset || fields.length === 0) return false;
-        if (isSameSchema(fields, coming.get(dataset.key) ?? (await schemaOf(reader, { namespace, name }))))
+        if (isSameSchema(fields, coming.get(dataset.key) ?? (await schemaOf(reader, { namespace, name })))) {
           return false;
+        }
         coming.set(dataset.key, fields);
         snapshots.set(dataset.key, snapshotOf(namespace, [{ name, schema: new Content(fields) }]));
         this.redefined.add(dataset.key);
@@ -255,7 +262,7 @@ export class Simulation {
 
   /** Whether the change has another job for all that this job writes, and so replaces it under another name. */
   async isSuperseded(reader: Reader, job: Pick<Job, 'key'>, run?: Run): Promise<boolean> {
-    if (this.jobs.size === 0 || this.jobs.has(job.key)) return false;
+    if (this.jobs.size === 0 || this.jobs.has(job.key) || this.unchanged.has(job.key)) return false;
     const last = run ?? (await lastRunWithDatasets(reader, job));
     const outputs = await datasetsUsed(reader, last?.outputs ?? [], NOW);
     const replaced = await mapAll(outputs, async (output) => {

@@ -20,7 +20,7 @@ import { Project, tableName } from '../project.js';
 import { recordsOf, timeOf } from '../records.js';
 import { Renderer } from '../templates/renderer.js';
 import type { Write } from '../writes.js';
-import { dropsOf, plainJobsOf, sqlEventOf } from './listed-jobs.js';
+import { dropsOf, keptJobEvent, plainJobsOf } from './listed-jobs.js';
 import { NextBuilds } from './next-build.js';
 import { type Obstacle, obstaclesTo } from './obstacles.js';
 import { inProduction } from './production.js';
@@ -118,7 +118,7 @@ export async function proposeDbt(path: string, options: ProposalOptions): Promis
     background: [
       ...records.warnings,
       ...catalogSnapshots(placed.project, namespace, runsIn),
-      ...kept.flatMap((one) => sqlEventOf(run, one, time)),
+      ...kept.map((one) => keptJobEvent(run, one, time)),
       ...records.writes.filter(isUnchanged).map(({ record }) => record),
     ],
     obstacles: [

@@ -35,14 +35,13 @@ export function plainJobsOf(nodes: ReadonlySet<Node>, listing: Listing | undefin
   });
 }
 
-/** An event with only the SQL of an unchanged job, so that approving the check certifies that too. */
-export function sqlEventOf(
+/** The least that says of a job that it is still there. With its SQL, approving the check certifies that too. */
+export function keptJobEvent(
   { project, job: { namespace } }: DbtRun,
-  { name, of, sql }: ListedJob,
+  { name, of, outputs }: ListedJob,
   time: Micros,
-): FileEntry[] {
+): FileEntry {
   const query = compiledCodeOf(project.byId.get(of) as Node);
-  if (query === undefined || sql === undefined) return [];
-  const job = { namespace, name, facets: facets('job', { sql: { query } }) };
-  return [recordOf('event', of, { ...envelope('JobEvent', formatTime(time)), job })];
+  const job = { namespace, name, facets: facets('job', { sql: query !== undefined && { query } }) };
+  return recordOf('event', of, { ...envelope('JobEvent', formatTime(time)), job, outputs });
 }

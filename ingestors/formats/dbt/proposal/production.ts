@@ -37,7 +37,7 @@ export async function inProduction(
       (alike.get(lower(alias)) ?? []).map((name) => ({ id, namespace, name })),
     );
   }
-  const moved = relocated(project, settings, { target, tables });
+  const moved = relocated(project, settings, { target, tables, isOther: !isProduction });
   return moved && { ...run, ...moved, namespace, isMoved: true };
 }
 

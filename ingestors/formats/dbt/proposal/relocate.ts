@@ -17,6 +17,8 @@ export interface Production {
   target: TargetSettings;
   /** The tables of its nodes. Without a listing, any known table with a node's name stands for that node's. */
   tables: readonly NodeTable[];
+  /** The project is known to have been compiled for another target. */
+  isOther: boolean;
 }
 
 const PARTS = ['database', 'schema', 'alias'];
@@ -61,6 +63,13 @@ function guessesAt(project: Project, { target, tables }: Production): TargetSett
     return node && node.resource_type !== 'source' ? { ...target, database, schema: base } : [];
   });
   return [...(target.schema === undefined ? [] : [target]), ...mostCommonFirst(guesses).slice(0, MOST_GUESSES)];
+}
+
+/** Where production has a node, or else most of those in its schema. This cannot see that a change moves the node. */
+function placeByListing(project: Project, known: ReadonlyMap<string, NodeTable>, node: Node): Place {
+  const alike = known.has(node.unique_id) ? [node] : project.built.filter(({ schema }) => schema === node.schema);
+  const places = alike.flatMap(({ unique_id }) => known.get(unique_id) ?? []).map(placeIn);
+  return mostCommonFirst(places.map(({ database, schema }) => ({ database, schema })))[0] ?? {};
 }
 
 function moved(node: Node, place: Place, quote: string): Node {
@@ -113,20 +122,21 @@ export function relocated(
     const hits = sample.filter((node) => names.has(tableName({ ...node, ...placeOf(renderer, node) }).toLowerCase()));
     return { renderer, score: hits.length };
   });
-  const [best] = scored.filter(({ score }) => score > 0).sort(by(({ score }) => -score));
-  if (!best) return undefined;
+  const [best] = scored.sort(by(({ score }) => -score));
+  if (!best || (best.score === 0 && !production.isOther)) return undefined;
 
   const { renderer } = best;
-  const [from, known] = [new Renderer(project, settings).session, indexBy(production.tables, ({ id }) => id)];
-  const placed = new Map(
-    [...project.tables.values(), project.ofType('operation')].flat().map((node) => {
-      const place =
-        node.resource_type === 'source'
-          ? placeOfSource(node, known.get(node.unique_id), from, renderer.session)
-          : placeOf(renderer, node);
-      return [node, moved(node, place, renderer.shared.quote)];
-    }),
-  );
+  const [compiled, known] = [new Renderer(project, settings), indexBy(production.tables, ({ id }) => id)];
+  const place = (node: Node): Place => {
+    if (node.resource_type === 'source') {
+      return placeOfSource(node, known.get(node.unique_id), compiled.session, renderer.session);
+    }
+    // The naming rule is trusted only where it also gives the schema that dbt gave.
+    const isExplained = best.score > 0 && placeOf(compiled, node).schema === node.schema;
+    return isExplained ? placeOf(renderer, node) : placeByListing(project, known, node);
+  };
+  const nodes = [...project.tables.values(), project.ofType('operation')].flat();
+  const placed = new Map(nodes.map((node) => [node, moved(node, place(node), renderer.shared.quote)]));
   const rewritten = (node: Node): Node => {
     const renames = [node, ...project.tablesReadBy(node)].flatMap((table): [string, string][] => {
       const [before, after] = [table.relation_name, placed.get(table)?.relation_name];
@@ -139,8 +149,8 @@ export function relocated(
       extra_ctes,
     };
   };
-  const all = (nodes: Record<string, Node>): Record<string, Node> =>
-    Object.fromEntries(Object.entries(nodes).map(([id, node]) => [id, rewritten(node)]));
+  const all = (byId: Record<string, Node>): Record<string, Node> =>
+    Object.fromEntries(Object.entries(byId).map(([id, node]) => [id, rewritten(node)]));
   const { manifest } = project.target;
   return {
     project: new Project({
