@@ -14,7 +14,7 @@ import { withSql } from '../support/facts.js';
 import { governed } from '../support/governance.js';
 import { useServer } from '../support/server.js';
 import { generated, HARMFUL, HARMLESS } from './gate/changes.js';
-import { DASHBOARD, LEDGER, MARKER, newProject, WAREHOUSE, writeProject } from './gate/project.js';
+import { DASHBOARD, LEDGER, MARKER, NEW_ROWS, newProject, WAREHOUSE, writeProject } from './gate/project.js';
 import { startPostgres } from './postgres.js';
 import { useProducers } from './producer.js';
 
@@ -84,13 +84,19 @@ async function harmDone() {
     await query("select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = 'shop'");
     await query('create database copy template shop');
   });
+  await inDatabase('copy', (query) => query(NEW_ROWS));
   const errors = await dbt('build', '--target', 'copy', '--target-path', 'built');
   if (errors.length > 0) return errors;
   const { nodes } = JSON.parse(readFileSync(join(producers.home, 'built', 'manifest.json'), 'utf8'));
   const stale = nodes['model.shop.countries'] ? [] : ['The ledger reads a table that is no longer built.'];
   return inDatabase('copy', async (query) => {
     const harms = [...stale];
-    for (const sql of [LEDGER, DASHBOARD]) await query(sql).catch(({ message }) => harms.push(message));
+    // A view fails only when it is read.
+    const views = await query(
+      "select table_schema || '.' || table_name as name from information_schema.views where table_schema like 'analytics%'",
+    );
+    const reads = views.map(({ name }) => `select t::text from ${name} t`);
+    for (const sql of [LEDGER, DASHBOARD, ...reads]) await query(sql).catch(({ message }) => harms.push(message));
     for (const { name } of await query(
       "select table_name as name from information_schema.tables where table_schema = 'analytics_export'",
     )) {

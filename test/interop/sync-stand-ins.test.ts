@@ -135,6 +135,8 @@ test("Lake Formation's plan leaves no grant that shows a tagged column, and give
   });
   const open = await plan(rules, '--permissions', save('permissions.json', JSON.stringify(listing)));
   expect(open).toMatchObject({ code: 1, stderr: expect.stringContaining('through a grant on all tables of shop') });
+  const empty = await plan(rules, '--permissions', save('permissions.json', '{"PrincipalResourcePermissions": []}'));
+  expect(empty).toMatchObject({ code: 1, stderr: expect.stringContaining('no grant on shop.people') });
   const cut = await plan(
     rules,
     '--permissions',

@@ -74,6 +74,11 @@ export const HARMFUL = [
   ['a column that a test loses', 'prod', ({ models }) => delete models.customers.columns.customer_id],
   ['a column that a seed loses', 'slim', (project) => (project.rates = project.rates.replace('rate', 'vat'))],
   ['a column that an incremental model loses', 'prod', ({ models }) => delete models.order_log.columns.status],
+  [
+    'a type that an incremental model cannot store',
+    'slim',
+    ({ models }) => (models.stg_orders.columns.order_id = 'id::text'),
+  ],
 ];
 
 export const HARMLESS = [

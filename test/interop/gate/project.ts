@@ -16,6 +16,9 @@ export const WAREHOUSE = `
   create schema finance;
   create table finance.ledger (country text, total numeric)`;
 
+/** What has arrived since the last build, so that an incremental model has something to add. */
+export const NEW_ROWS = "insert into raw.orders values (3, 1, 4, 'paid', '2026-02-01', 1, 'c')";
+
 /** A job outside the project, which reports its SQL. */
 export const LEDGER =
   'insert into finance.ledger select upper(country), customers * 1.5 from analytics_marts.countries';

@@ -73,7 +73,7 @@ function otherWays(grants: readonly Permission[], { DatabaseName, Name }: Place)
 
 class TablePlanner {
   /** The grants on the table alone. Undefined if they were not seen. */
-  private readonly grants: Permission[] | undefined;
+  readonly grants: Permission[] | undefined;
   /** The grants that open it to everybody. */
   readonly open: Permission[];
 
@@ -150,6 +150,12 @@ export function lakeFormationPlan(
     }
     const isRestricted = withheld.some(([, tags]) => having('tags', tags).length > 0);
     if (isRestricted) plan.restrict.lines.push(...commandsFor(planner.open, [], permissions !== undefined));
+    // Even a table that nobody was granted has its creator's grants.
+    if (isRestricted && planner.grants?.length === 0) {
+      plan.problems.push(
+        `The list has no grant on ${DatabaseName}.${Name}. List the permissions as an administrator, in the table's region.`,
+      );
+    }
   }
   return plan;
 }
