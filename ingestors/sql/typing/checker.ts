@@ -39,6 +39,8 @@ const SYMBOLS = new Map(
 const LARGEST_INTEGER = 2 ** 31 - 1;
 
 function typeOfLiteral({ literal_type: kind, value }: Body<'literal'>): string {
+  // A triple-quoted string comes with its kind of quote.
+  if (kind === 'triple_quoted_string') return literalType(value[0]);
   if (kind.endsWith('string')) return literalType(value);
   if (kind !== 'number') return kind;
   return /\D/.test(value) ? 'decimal' : Number(value) > LARGEST_INTEGER ? 'bigint' : 'integer';
