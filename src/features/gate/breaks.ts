@@ -64,9 +64,10 @@ export class BreakFinder {
     const known = new Set(byEdges.filter(({ kind }) => kind === 'BROKEN_READER').map(tableOf));
     const faults = new SqlFaults(simulation, reader, builder, start);
     const bySql = await flatMapAll(affected, (run) => faults.of(run));
+    const failing = new Set(bySql.filter(({ verdict }) => verdict === 'FAIL').map(tableOf));
     return [
       ...bySql.filter((remark) => remark.kind !== 'BROKEN_READER' || !known.has(tableOf(remark))),
-      ...byEdges,
+      ...byEdges.filter((remark) => remark.kind !== 'BLIND' || !failing.has(tableOf(remark))),
       ...(await flatMapAll(drift, (breaking) => this.needsFullRefresh(breaking))),
       ...(await this.newBlindEdges()),
     ];

@@ -119,6 +119,11 @@ test.each([
     'create view mart.v as select agee from raw.people',
     ['FAIL', 'UNKNOWN_COLUMN w.mart.v'],
   ],
+  [
+    'a filter on a column that the same change drops',
+    'alter table raw.people drop column spare;\ncreate view mart.v as select id from raw.people where spare is null',
+    ['FAIL', 'UNKNOWN_COLUMN w.mart.v'],
+  ],
   ['a table that is not known', 'create view mart.v as select id from raw.elsewhere', ['UNKNOWN', 'BLIND w.mart.v']],
   ['a new column above a blind edge', 'alter table raw.logs add column at date', ['PASS']],
   [
