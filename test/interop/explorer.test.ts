@@ -36,6 +36,8 @@ beforeAll(async () => {
   const folder = packagePath('examples', 'shop', 'events');
   const lines = readdirSync(folder).flatMap((name) => readFileSync(join(folder, name), 'utf8').trim().split('\n'));
   await api.sendBatch([...lines.map((line) => JSON.parse(line)), builders(MARKUP).done('job', 1)]);
+  // A parse that ended later would fill the first page of the audit trail.
+  await server.parsed();
   await api.tag(EMAIL, 'pii');
   browser = await launchChromium();
 });
