@@ -25,7 +25,11 @@ test('every rule has the texts that GitHub requires', () => {
   const { rules } = runOf([...Object.keys(KINDS).map((kind) => ({ kind })), { rule: 'no-pii' }]).tool.driver;
   const text = { text: expect.stringMatching(/^.{1,1024}$/) };
   expect(rules).toMatchObject(
-    Array.from({ length: 8 }, () => ({ shortDescription: text, fullDescription: text, help: text })),
+    Array.from({ length: Object.keys(KINDS).length + 1 }, () => ({
+      shortDescription: text,
+      fullDescription: text,
+      help: text,
+    })),
   );
 });
 

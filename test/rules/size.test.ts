@@ -47,9 +47,9 @@ test('more findings and broken readers than one fact or one check lists', async 
     50,
     { message: expect.stringMatching(/^out0.x would break/), owners: ['red'], downstream: ['end'] },
   ]);
-  // One walk for each remark that is listed, and one to seek blind edges.
+  // One walk for each remark that is listed.
   expect([sentAs('query/impact/depths').length, sentAs('query/impact/summary').length]).toEqual([
-    LIMITS.checkRemarks + 1,
+    LIMITS.checkRemarks,
     0,
   ]);
 

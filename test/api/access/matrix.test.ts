@@ -17,7 +17,7 @@ const EXPECTED = {
     lineageDiff path impact impactOfAll drift audit latestCursor labelState ingestWarnings diagnosis namingRules
     policy policyVersions finding findings check checks rootCause preflight scorecard processingActivities policyPlan checkRun
     changes tagChanged driftDetected GET:/metrics GET:/api/v1/reports/scorecard GET:/api/v1/reports/ropa`,
-  [`${READERS} PRODUCER`]: 'sqlParsing jobListing pendingFacts',
+  [`${READERS} PRODUCER`]: 'sqlParsing jobListing dbtEnvironment pendingFacts',
   PRODUCER: 'snapshotRecord POST:/api/v1/lineage POST:/api/v1/lineage/batch POST:/api/v1/snapshots',
   STEWARD: `tagsAdd tagsRemove tagsBlock tagsUnblock tagDefine ownersAdd ownersRemove ownerDefine descriptionSet jobRetire
     datasetsMerge datasetsUnlink edgeDeclare edgeWithdraw tagsRelease tagsRuleOut policyApply scanResultsRecord`,
