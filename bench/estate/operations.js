@@ -40,6 +40,7 @@ export function queriesOf(model) {
     'runs { totalCount nodes { state } }',
     'runs(filter: { states: [FAILED] }) { totalCount nodes { state } }',
     `namespaces { ${COUNTS} }`,
+    'environments',
     `tags { ${COUNTS} }`,
     `owners { ${COUNTS} }`,
     `browse(${namespace}, prefix: "analytics.") { totalCount }`,

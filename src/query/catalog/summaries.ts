@@ -17,6 +17,7 @@ export interface BrowseEntry {
 }
 
 const NAMESPACES = statement<AssetCounts & { name: string }>('query/catalog/namespaces');
+const ENVIRONMENTS = statement<{ name: string }>('query/catalog/environments');
 const LABEL_COUNTS = statement<AssetCounts & { label: Label }>('query/catalog/label-counts');
 const BROWSE = statement<BrowseEntry>('query/catalog/assets', 'query/catalog/browse');
 
@@ -24,6 +25,10 @@ export async function namespacesOf(reader: Reader): Promise<{ name: string; coun
   return (await reader.cypher.run(NAMESPACES))
     .map(({ name, ...counts }) => ({ name, counts }))
     .sort(by(({ name }) => name));
+}
+
+export async function environmentsOf(reader: Reader): Promise<string[]> {
+  return (await reader.cypher.run(ENVIRONMENTS)).map(({ name }) => name).sort();
 }
 
 function labelCounts(reader: Reader): Promise<Map<Label, AssetCounts>> {

@@ -14,7 +14,7 @@ const READERS = 'READER STEWARD APPROVER AUDITOR';
 const EXPECTED = {
   [ROLES.join(' ')]: 'viewer',
   [READERS]: `node dataset column job lookup datasets columns jobs runs search namespaces tags owners browse lineage
-    lineageDiff path impact impactOfAll drift audit latestCursor labelState ingestWarnings diagnosis namingRules
+    environments lineageDiff path impact impactOfAll drift audit latestCursor labelState ingestWarnings diagnosis namingRules
     policy policyVersions finding findings check checks rootCause preflight scorecard processingActivities policyPlan checkRun
     changes tagChanged driftDetected GET:/metrics GET:/api/v1/reports/scorecard GET:/api/v1/reports/ropa`,
   [`${READERS} PRODUCER`]: 'sqlParsing jobListing dbtEnvironment pendingFacts',
