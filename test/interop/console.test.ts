@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe } from '@jest/globals';
 import { startServer, stopServers } from '../support/server.js';
 import { useTab } from './console/browser.js';
 import { testCanvas } from './console/canvas.js';
+import { testEnvironments } from './console/environments.js';
 import { fill } from './console/estate.js';
 import { testPages } from './console/pages.js';
 import { testSignIn } from './console/sign-in.js';
@@ -24,6 +25,10 @@ describe('on an open server', () => {
   describe('the canvas', () => {
     testCanvas(tab, estate);
   });
+});
+
+describe('with two environments', () => {
+  testEnvironments(tab);
 });
 
 describe('on a closed server', () => {

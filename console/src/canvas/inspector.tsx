@@ -70,9 +70,13 @@ function Edges({ title, graph, far, column, view }: EdgesProps): ReactNode {
 
 export function Inspector({ view, selected }: { view: View; selected: NonNullable<View['selected']> }): ReactNode {
   const route = useRoute();
-  const { asOf } = view;
+  const { asOf, environment } = view;
   const { namespace, name: dataset } = nameOf(selected.table);
-  const found = useRead(ColumnDetailsDocument, { namespace, dataset, name: selected.column, asOf }, { keep: true });
+  const found = useRead(
+    ColumnDetailsDocument,
+    { namespace, dataset, name: selected.column, asOf, environment },
+    { keep: true },
+  );
   return (
     <section className="inspector" aria-label="Selected column">
       <Loaded from={found}>

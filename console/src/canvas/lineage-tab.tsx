@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ReactFlowProvider } from '@xyflow/react';
 import { type ReactNode, useCallback, useMemo } from 'react';
 import type { DatasetName } from '../api/assets';
+import { EnvironmentChoice } from '../catalog/environment-choice';
 import { useHueOf } from '../labels/colours';
 import { currentRoute, go, type Parameters, useRoute } from '../shell/route';
 import { download } from '../ui/download';
@@ -17,9 +18,9 @@ import { MOST_LIT, readScene, type Scene } from './scene';
 import { TimeControl } from './time-control';
 import { DEPTHS, nameOf, selecting, USUAL_DEPTH, type View, viewOf } from './view';
 
-function titleOf({ focus, selected, asOf }: View): string {
+function titleOf({ focus, selected, asOf, environment }: View): string {
   const subject = selected ? `${nameOf(selected.table).name}.${selected.column}` : nameOf(focus).name;
-  return `Lineage of ${subject}, ${formatTime(asOf ?? Date.now())} UTC`;
+  return `Lineage of ${subject}${environment ? ` in ${environment}` : ''}, ${formatTime(asOf ?? Date.now())} UTC`;
 }
 
 function remarkOn({ view, path, shown }: Scene, { cards }: Picture): string | undefined {
@@ -92,6 +93,7 @@ export default function LineageTab({ dataset: { namespace, name } }: { dataset: 
             Only the path
           </label>
         )}
+        <EnvironmentChoice />
         <span className="grow" />
         <TimeControl
           dataset={{ namespace, name }}

@@ -38,11 +38,11 @@ export const MOST_LIT = 1000;
 const MOST_AROUND = 200;
 const PATH_DEPTH = 10;
 
-async function readPath({ selected, asOf }: View): Promise<Path | undefined> {
+async function readPath({ selected, asOf, environment }: View): Promise<Path | undefined> {
   if (!selected) return undefined;
   const { namespace, name: dataset } = nameOf(selected.table);
   const of = { namespace, dataset, name: selected.column };
-  const { lineage } = await read(ColumnPathDocument, { of, limit: MOST_LIT, asOf });
+  const { lineage } = await read(ColumnPathDocument, { of, limit: MOST_LIT, asOf, environment });
   const columns = new Map<string, { id: string; table: Key; direction: string | null }>();
   const rows = new Map<Key, RowFragment[]>();
   for (const { asset, direction } of lineage?.nodes ?? []) {
@@ -76,9 +76,9 @@ async function readOpenTable(key: Key, asOf: string | undefined): Promise<[Key, 
 
 /** Null if the table was not known at the view's time. */
 export async function readScene(view: View): Promise<Scene | null> {
-  const { asOf, depth } = view;
+  const { asOf, depth, environment } = view;
   const [{ lineage: around }, path] = await Promise.all([
-    read(TableGraphDocument, { of: nameOf(view.focus), depth, limit: MOST_AROUND, asOf }),
+    read(TableGraphDocument, { of: nameOf(view.focus), depth, limit: MOST_AROUND, asOf, environment }),
     readPath(view),
   ]);
   if (!around) return null;
@@ -89,7 +89,7 @@ export async function readScene(view: View): Promise<Scene | null> {
   async function readNeighbours(key: Key): Promise<void> {
     const { up = 0, down = 0 } = graph.tables.get(key)?.degree ?? {};
     const limit = Math.max(up + down, MOST_AROUND);
-    const { lineage } = await read(TableGraphDocument, { of: nameOf(key), depth: 1, limit, asOf });
+    const { lineage } = await read(TableGraphDocument, { of: nameOf(key), depth: 1, limit, asOf, environment });
     if (lineage) graph.add(lineage);
   }
 

@@ -14,6 +14,8 @@ export interface View {
   focus: Key;
   depth: number;
   asOf: string | undefined;
+  /** Shows only its datasets and production's. */
+  environment: string | undefined;
   selected: { table: Key; column: string } | undefined;
   isPathOnly: boolean;
   /** Without the sidebar and the dataset's heading. */
@@ -41,6 +43,7 @@ export function viewOf(route: Route, dataset: DatasetName): View {
     focus,
     depth: Number(choiceOf(route, 'depth', DEPTHS, USUAL_DEPTH)),
     asOf: route.get('at'),
+    environment: route.get('environment') || undefined,
     selected: column === undefined ? undefined : { table: route.get('table') ?? focus, column },
     isPathOnly: route.get('only') === 'path',
     isWide: route.get('size') === 'wide',

@@ -13,6 +13,7 @@ import { plural } from '../ui/format';
 import { Choices, Page, Panel } from '../ui/page';
 import { Paged } from '../ui/states';
 import { AssetList } from './asset-list';
+import { EnvironmentChoice, useEnvironment } from './environment-choice';
 
 type List = Operation<{ list: Connection<ListedFragment> }, { filter: AssetFilter; after: string | null }>;
 
@@ -40,6 +41,7 @@ export function ListPage(): ReactNode {
   const route = useRoute();
   const kind = choiceOf(route, 'kind', KINDS);
   const filter: AssetFilter = {
+    environment: useEnvironment(),
     namespace: route.get('namespace'),
     prefix: route.get('prefix'),
     tag: route.get('tag'),
@@ -54,7 +56,12 @@ export function ListPage(): ReactNode {
   return (
     <Page
       title={`${KINDS[kind]} ${describe(filter)}`}
-      actions={<Choices label="Kind" parameter="kind" choices={KINDS} />}
+      actions={
+        <>
+          <EnvironmentChoice />
+          <Choices label="Kind" parameter="kind" choices={KINDS} />
+        </>
+      }
     >
       <Panel title={assets.firstPage ? plural(assets.firstPage.totalCount ?? 0, kind) : KINDS[kind]}>
         <Paged from={assets} empty="There are none.">

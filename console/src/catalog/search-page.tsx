@@ -8,6 +8,7 @@ import { X } from '../ui/icons';
 import { Page, Panel } from '../ui/page';
 import { Paged } from '../ui/states';
 import { AssetList } from './asset-list';
+import { EnvironmentChoice, useEnvironment } from './environment-choice';
 
 const FACETS = [
   { parameter: 'kind', field: 'kinds' },
@@ -46,6 +47,7 @@ export function SearchPage(): ReactNode {
   const filter = {
     kinds: kind ? [kind as AssetKind] : undefined,
     tags: tag ? [tag] : undefined,
+    environment: useEnvironment(),
     namespace: route.get('namespace'),
     owner: route.get('owner'),
   };
@@ -56,7 +58,7 @@ export function SearchPage(): ReactNode {
   );
   const found = hits.firstPage;
   return (
-    <Page title={`Results for “${text}”`}>
+    <Page title={`Results for “${text}”`} actions={<EnvironmentChoice />}>
       <div className="with-facets">
         <nav className="facets" aria-label="Filters">
           {FACETS.map(({ parameter, field }) => (

@@ -1,8 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { type Asset, columnOf, type DatasetName, datasetNamed, fullName, refOf } from '../api/assets';
+import { columnOf, type DatasetName, datasetNamed, fullName, refOf } from '../api/assets';
 import { DatasetColumnsDocument, ImpactDocument } from '../api/generated';
 import { usePages, useRead } from '../api/queries';
+import { EnvironmentChoice, useEnvironment } from '../catalog/environment-choice';
 import { Owners, Tags } from '../labels/chips';
 import { choiceOf, go, useRoute } from '../shell/route';
 import { download } from '../ui/download';
@@ -11,13 +12,13 @@ import { Download } from '../ui/icons';
 import { AssetLink, Status } from '../ui/marks';
 import { Choices, Figure, Panel, Table } from '../ui/page';
 import { Empty, Loaded, Paged, Problem } from '../ui/states';
-import { impactCsv, KINDS, readHits } from './impact';
+import { impactCsv, KINDS, type Question, readHits } from './impact';
 
 const PAGE_SIZE = 50;
 
-function Hits({ of }: { of: Asset }): ReactNode {
+function Hits({ question }: { question: Question }): ReactNode {
   const kind = choiceOf(useRoute(), 'list', KINDS);
-  const hits = usePages(['impact', of, kind], (after) => readHits(of, kind, PAGE_SIZE, after));
+  const hits = usePages(['impact', question, kind], (after) => readHits(question, kind, PAGE_SIZE, after));
   return (
     <Panel
       title="What it reaches"
@@ -52,11 +53,12 @@ export function ImpactTab({ dataset }: { dataset: DatasetName }): ReactNode {
   const route = useRoute();
   const column = route.get('column');
   const of = column === undefined ? datasetNamed(dataset) : columnOf(dataset, column);
-  const summary = useRead(ImpactDocument, { of: refOf(of) });
+  const environment = useEnvironment();
+  const summary = useRead(ImpactDocument, { of: refOf(of), environment });
   const columns = useRead(DatasetColumnsDocument, dataset).data?.dataset?.columns.nodes ?? [];
   const names = new Set([...columns.map(({ name }) => name), ...(column === undefined ? [] : [column])]);
   const csv = useMutation({
-    mutationFn: async () => download(`impact-${fullName(of)}`, 'csv', 'text/csv', await impactCsv(of)),
+    mutationFn: async () => download(`impact-${fullName(of)}`, 'csv', 'text/csv', await impactCsv({ of, environment })),
   });
 
   return (
@@ -73,6 +75,7 @@ export function ImpactTab({ dataset }: { dataset: DatasetName }): ReactNode {
             ))}
           </select>
         </label>
+        <EnvironmentChoice />
         <span className="grow" />
         <button
           type="button"
@@ -102,7 +105,7 @@ export function ImpactTab({ dataset }: { dataset: DatasetName }): ReactNode {
                   </div>
                 </Panel>
               )}
-              <Hits of={of} />
+              <Hits question={{ of, environment }} />
             </>
           ) : (
             <Empty>It has no column {column}.</Empty>

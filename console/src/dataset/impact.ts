@@ -12,6 +12,12 @@ import { request } from '../api/request';
 export const KINDS = { dataset: 'Datasets', column: 'Columns', job: 'Jobs' };
 export type Kind = keyof typeof KINDS;
 
+/** The asset that would change, and the environment to which the answer is narrowed. */
+export interface Question {
+  of: Asset;
+  environment: string | undefined;
+}
+
 export interface Hit {
   asset: ReachedFragment;
   depth?: number;
@@ -22,12 +28,12 @@ const EXPORT_PAGE_SIZE = 5000;
 const HEADER = ['kind', 'namespace', 'name', 'column', 'depth', 'certain', 'owners', 'tags'];
 
 export async function readHits(
-  of: Asset,
+  { of, environment }: Question,
   kind: Kind,
   first: number,
   after: string | null,
 ): Promise<Connection<Hit> | undefined> {
-  const variables = { of: refOf(of), first, after };
+  const variables = { of: refOf(of), environment, first, after };
   if (kind === 'dataset') return (await request(ImpactedDatasetsDocument, variables)).impact?.list;
   if (kind === 'column') return (await request(ImpactedColumnsDocument, variables)).impact?.list;
   const jobs = (await request(ImpactedJobsDocument, variables)).impact?.list;
@@ -41,12 +47,12 @@ function rowOf(kind: Kind, { asset, depth, certain }: Hit): unknown[] {
 }
 
 /** All of it, however many pages that takes. */
-export async function impactCsv(of: Asset): Promise<string> {
+export async function impactCsv(question: Question): Promise<string> {
   const rows: unknown[][] = [HEADER];
   for (const kind of Object.keys(KINDS) as Kind[]) {
     let page: Connection<Hit> | undefined;
     do {
-      page = await readHits(of, kind, EXPORT_PAGE_SIZE, page?.pageInfo.endCursor ?? null);
+      page = await readHits(question, kind, EXPORT_PAGE_SIZE, page?.pageInfo.endCursor ?? null);
       rows.push(...(page?.nodes ?? []).map((hit) => rowOf(kind, hit)));
     } while (page?.pageInfo.hasNextPage);
   }
