@@ -5,12 +5,13 @@ import { DatasetColumnsDocument, ImpactDocument } from '../api/generated';
 import { usePages, useRead } from '../api/queries';
 import { EnvironmentChoice, useEnvironment } from '../catalog/environment-choice';
 import { Owners, Tags } from '../labels/chips';
-import { choiceOf, go, useRoute } from '../shell/route';
+import { choiceOf, useRoute } from '../shell/route';
 import { download } from '../ui/download';
 import { formatCount, plural } from '../ui/format';
 import { Download } from '../ui/icons';
 import { AssetLink, Status } from '../ui/marks';
 import { Choices, Figure, Panel, Table } from '../ui/page';
+import { Select } from '../ui/select';
 import { Empty, Loaded, Paged, Problem } from '../ui/states';
 import { impactCsv, KINDS, type Question, readHits } from './impact';
 
@@ -64,17 +65,7 @@ export function ImpactTab({ dataset }: { dataset: DatasetName }): ReactNode {
   return (
     <>
       <div className="row wrap">
-        <label className="row">
-          A change to
-          <select value={column ?? ''} onChange={({ target }) => go(route.with({ column: target.value || undefined }))}>
-            <option value="">the whole dataset</option>
-            {[...names].map((name) => (
-              <option key={name} value={name}>
-                {name}
-              </option>
-            ))}
-          </select>
-        </label>
+        <Select label="A change to" parameter="column" chosen={column} values={names} none="the whole dataset" />
         <EnvironmentChoice />
         <span className="grow" />
         <button

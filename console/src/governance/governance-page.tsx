@@ -2,8 +2,9 @@ import type { ReactNode } from 'react';
 import { type ChangeKind, TagsDocument } from '../api/generated';
 import { useRead } from '../api/queries';
 import { inOrder } from '../labels/colours';
-import { choiceOf, go, useRoute } from '../shell/route';
+import { choiceOf, useRoute } from '../shell/route';
 import { Choices, Page, Panel } from '../ui/page';
+import { Select } from '../ui/select';
 import { AuditTrail } from './audit-trail';
 import { Coverage } from './coverage';
 import { Doubts } from './doubts';
@@ -37,16 +38,12 @@ export function GovernancePage(): ReactNode {
       lead="Where sensitive data is, how much is looked after, and who changed what."
       actions={
         <>
-          <label className="row">
-            Follow the tag
-            <select value={tag} onChange={({ target }) => go(route.with({ tag: target.value }))}>
-              {(known.includes(tag) ? known : [tag, ...known]).map((name) => (
-                <option key={name} value={name}>
-                  {name}
-                </option>
-              ))}
-            </select>
-          </label>
+          <Select
+            label="Follow the tag"
+            parameter="tag"
+            chosen={tag}
+            values={known.includes(tag) ? known : [tag, ...known]}
+          />
           <ProofButton of={{ tag }} name={tag} />
         </>
       }
