@@ -19,12 +19,18 @@ function literal(text: string): string {
   return `'${text.replaceAll('\\', '\\\\').replaceAll("'", "''")}'`;
 }
 
+function path(name: string): string {
+  return name
+    .split('.')
+    .map((part) => identifier(part, false))
+    .join('.');
+}
+
 export const SNOWFLAKE: ColumnSyntax = {
   alter({ name, kind }, column) {
     // A producer that spells a table in capitals has read the names from Snowflake, so mixed case there is meant.
     const isAsStored = name === name.toUpperCase();
-    const table = name.split('.').map((part) => identifier(part, false));
-    return `ALTER ${KEYWORDS[kind] ?? 'TABLE'} ${table.join('.')} MODIFY COLUMN ${identifier(column, isAsStored)}`;
+    return `ALTER ${KEYWORDS[kind] ?? 'TABLE'} ${path(name)} MODIFY COLUMN ${identifier(column, isAsStored)}`;
   },
   tag: {
     set: (name, value) => `SET TAG ${name.toUpperCase()} = ${literal(value)}`,
@@ -32,11 +38,7 @@ export const SNOWFLAKE: ColumnSyntax = {
   },
   // FORCE replaces another policy with no moment in which the column has none.
   mask: {
-    set: (name) =>
-      `SET MASKING POLICY ${name
-        .split('.')
-        .map((part) => identifier(part, false))
-        .join('.')} FORCE`,
+    set: (name) => `SET MASKING POLICY ${path(name)} FORCE`,
     unset: 'UNSET MASKING POLICY',
   },
   masksViews: true,
