@@ -13,6 +13,7 @@ import {
 import type { Name } from '../../model/facts/reports.js';
 import { environmentName, PRODUCTION } from '../../model/graph/environments.js';
 import { listOf } from '../../model/policy/fields.js';
+import { entryIn } from '../../model/policy/vocabulary.js';
 import { policyAt } from '../policy/versions.js';
 import type { Reader } from '../reader/reader.js';
 import { jobListingOf } from './job-listings.js';
@@ -84,7 +85,7 @@ function sharedWith(production: Listing | undefined, tables: readonly NodeTable[
 }
 
 export async function dbtEnvironmentOf(reader: Reader, run: DbtRun): Promise<DbtEnvironment> {
-  const setting = new Map(Object.entries((await policyAt(reader)).productionTargets ?? {})).get(run.project);
+  const setting = entryIn((await policyAt(reader)).productionTargets, run.project);
   const listed = setting === undefined ? undefined : listOf(setting).map(environmentName);
   const name = await nameFor(reader, run, listed);
   const production = await jobListingOf(reader, run.job, PRESENT, false);

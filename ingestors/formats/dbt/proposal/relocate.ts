@@ -110,10 +110,7 @@ export function relocated(
   const names = new Set(production.tables.map(({ name }) => name.toLowerCase()));
   const ids = new Set(production.tables.map(({ id }) => id));
   const shared = project.built.filter((node) => ids.has(node.unique_id));
-  const sample = uniqueBy(
-    [...uniqueBy(shared, (node) => textAt(node.config, 'schema')), ...shared],
-    (node) => node,
-  ).slice(0, SAMPLE);
+  const sample = unique([...uniqueBy(shared, (node) => textAt(node.config, 'schema')), ...shared]).slice(0, SAMPLE);
   const scored = guessesAt(project, production).map((target) => {
     const renderer = new Renderer(project, {
       ...settings,
